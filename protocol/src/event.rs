@@ -1,0 +1,174 @@
+//! What a side perceived in a round.
+
+use bitcode::{Decode, Encode};
+use serde::{Deserialize, Serialize};
+
+use crate::limits::MAX_SERVER_MESSAGE;
+use crate::wire::{Part, Reader, Unknown, read_mixed, write_mixed, write_part};
+use crate::{
+    Cell, DecodeError, Facing, FireMode, Ground, ItemKind, Millis, PileId, Pose, Posture, Reason,
+    SoldierId, Zone,
+};
+
+/// One thing that a side saw, or that happened to one of its soldiers.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Event {
+    pub ms: Millis,
+    /// Whom it is about. Blasts and discoveries are about nobody.
+    pub soldier: Option<SoldierId>,
+    #[serde(flatten)]
+    pub kind: EventKind,
+}
+
+mixed! {
+    /// An enemy's `health` is always rounded up to a quarter of full health.
+    #[serde(tag = "event", rename_all = "snake_case")]
+    pub enum EventKind {
+        /// An enemy came into sight.
+        1 => Sighted { pose: Pose, health: u16, weapon: Option<ItemKind> },
+        /// An enemy went out of sight.
+        2 => Lost,
+        /// A stretch of turns and steps. [`Event::beats`] unrolls it.
+        3 => Moved { legs: Vec<Leg> },
+        4 => Posed { posture: Posture },
+        /// `cell` is left out if the side sees the shooter but not where he aimed.
+        5 => Shot { weapon: ItemKind, mode: FireMode, overwatch: bool, cell: Option<Cell> },
+        /// One cartridge or blast was rolled against him. A soldier hit from an unseen place
+        /// gets the `direction` in place of `by`.
+        6 => Struck {
+            by: Option<SoldierId>,
+            direction: Option<Facing>,
+            impact: Impact,
+            zone: Option<Zone>,
+            damage: u16,
+            health: u16
+        },
+        7 => Died,
+        8 => Threw { item: ItemKind },
+        9 => Blast { item: ItemKind, cell: Cell },
+        10 => Healed { health: u16 },
+        /// The weapon in his hand changed.
+        11 => Armed { weapon: Option<ItemKind> },
+        /// A comrade's next cell is taken; `by` is left out if the side cannot see by whom.
+        12 => Blocked { cell: Cell, by: Option<SoldierId> },
+        /// A comrade did something that only his side is told of.
+        13 => Did { deed: Deed },
+        /// A comrade's order, counted from 0, was not carried out or not finished.
+        14 => Skipped { order: u8, reason: Reason },
+        /// A comrade's long route or standing watch will not carry on into the next round.
+        15 => StoodDown { reason: Reason },
+        /// A comrade's last action of the round ended.
+        16 => Finished,
+        17 => FoundObstacle { cell: Cell, ground: Ground },
+        18 => FoundPile { pile: PileId, cell: Cell, corpse: bool },
+    }
+}
+
+codes! {
+    /// What a comrade did.
+    pub struct Deed {
+        1 => RELOADED, "reloaded", "reloads";
+        2 => STOWED, "stowed", "moves an item";
+        3 => OPENED, "opened", "opens a container";
+        4 => LOOTED, "looted", "takes an item";
+        5 => YIELDED, "yielded", "lets a comrade go first";
+        6 => DETOURED, "detoured", "goes around";
+        7 => SWAPPED, "swapped", "starts to swap places";
+        8 => STAGGERED, "staggered", "staggers";
+        9 => WATCHING, "watching", "starts to watch";
+        10 => AIMING, "aiming", "takes aim";
+        11 => RESUMED, "resumed", "moves on";
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Impact {
+    Miss,
+    Dodge,
+    Hit,
+    Critical,
+}
+
+impl Impact {
+    pub fn is_hit(self) -> bool {
+        matches!(self, Self::Hit | Self::Critical)
+    }
+}
+
+/// A straight run of equal steps, or one change of facing if `steps` is 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode, Serialize, Deserialize)]
+pub struct Leg {
+    /// From the previous beat of the stretch to the first of this leg.
+    pub delay: Millis,
+    pub facing: Facing,
+    pub steps: u8,
+    pub step_time: Millis,
+}
+
+/// A moment of a stretch: the soldier's facing changes, or he counts as being in the next cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Beat {
+    pub ms: Millis,
+    pub facing: Facing,
+    /// How long the step takes, of which this is the halfway point. `None` for a turn.
+    pub step_time: Option<Millis>,
+}
+
+impl Event {
+    /// The turns and steps of a `Moved` event. Other events have none.
+    pub fn beats(&self) -> impl Iterator<Item = Beat> + '_ {
+        let legs = match &self.kind {
+            EventKind::Moved { legs } => legs.as_slice(),
+            _ => &[],
+        };
+        let each = legs.iter().flat_map(|leg| (0..leg.steps.max(1)).map(move |step| (leg, step)));
+        each.scan(self.ms, |ms, (leg, step)| {
+            *ms += if step == 0 { leg.delay } else { leg.step_time };
+            let step_time = (leg.steps > 0).then_some(leg.step_time);
+            Some(Beat { ms: *ms, facing: leg.facing, step_time })
+        })
+    }
+}
+
+/// A round as one side perceived it, in order of time.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Story {
+    pub events: Vec<Event>,
+}
+
+// Ids are four bytes of noise each, so events name their soldier by his place in a cast, from 1.
+impl Part for Story {
+    fn to_bytes(&self) -> Vec<u8> {
+        let mut cast: Vec<SoldierId> =
+            self.events.iter().filter_map(|event| event.soldier).collect();
+        cast.sort_unstable();
+        cast.dedup();
+        let role = |id: SoldierId| cast.partition_point(|other| *other <= id) as u32;
+        let entries: Vec<_> = self
+            .events
+            .iter()
+            .map(|event| ((event.ms, event.soldier.map_or(0, role)), &event.kind))
+            .collect();
+        let mut out = Vec::new();
+        write_part(&mut out, &cast);
+        write_mixed(&mut out, &entries);
+        out
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
+        let mut reader = Reader(bytes);
+        let cast: Vec<SoldierId> = reader.part()?;
+        let entries =
+            read_mixed::<(Millis, u32), EventKind>(&mut reader, MAX_SERVER_MESSAGE, Unknown::Skip)?;
+        let events = entries.into_iter().map(|((ms, role), kind)| {
+            let soldier = match role.checked_sub(1) {
+                Some(index) => Some(*cast.get(index as usize).ok_or(DecodeError::Malformed)?),
+                None => None,
+            };
+            Ok(Event { ms, soldier, kind })
+        });
+        Ok(Self { events: events.collect::<Result<_, _>>()? })
+    }
+}

@@ -1,0 +1,35 @@
+//! What wego's clients and servers say to each other: ids, cells, orders, events and messages.
+//!
+//! The `net` feature adds [`net`]: encrypted sessions and the UDP link that carries them.
+
+#[macro_use]
+mod wire;
+
+mod event;
+mod item;
+pub mod limits;
+mod message;
+#[cfg(feature = "net")]
+pub mod net;
+mod order;
+mod reason;
+mod units;
+mod view;
+
+pub use event::{Beat, Deed, Event, EventKind, Impact, Leg, Story};
+pub use item::{Item, Place, PlacedItem, Slot, Zone};
+pub use message::{
+    Briefing, ClientMessage, Credential, Ending, ModeInfo, Outcome, Phase, PlayerInfo,
+    ServerMessage, WaitingRoom,
+};
+pub use order::{FireMode, Gait, Order, Plan, Queue};
+pub use reason::{Farewell, Reason, Refusal};
+pub use units::{
+    BattleId, Cell, Facing, Ground, ItemId, ItemKind, Millis, PileId, Pose, Posture, Seat,
+    ServerTime, SoldierId, Team,
+};
+pub use view::{
+    Comrade, KnownMap, LongRoute, Pile, Presence, Profile, SeenSoldier, Standing, Stats, View,
+    ViewUpdate,
+};
+pub use wire::DecodeError;

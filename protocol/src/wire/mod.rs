@@ -1,0 +1,94 @@
+//! Framing around bitcode bodies.
+//!
+//! bitcode misreads a type that has changed, so no body ever changes. The protocol grows through
+//! the kind numbers and lengths that this module puts around the bodies.
+
+#[macro_use]
+mod macros;
+mod mixed;
+
+pub(crate) use mixed::{Mixed, Unknown, read_mixed, write_mixed};
+
+use bitcode::{DecodeOwned, Encode};
+
+/// Why bytes are not a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum DecodeError {
+    #[error("the message is malformed")]
+    Malformed,
+    #[error("the message is larger than its kind allows")]
+    TooLarge,
+    #[error("kind {0} is unknown to this version")]
+    UnknownKind(u8),
+}
+
+/// A value that travels behind its length.
+pub(crate) trait Part: Sized {
+    fn to_bytes(&self) -> Vec<u8>;
+    fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError>;
+}
+
+impl<T: Encode + DecodeOwned> Part for T {
+    fn to_bytes(&self) -> Vec<u8> {
+        bitcode::encode(self)
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
+        bitcode::decode(bytes).map_err(|_| DecodeError::Malformed)
+    }
+}
+
+/// Appends a length as LEB128.
+pub(crate) fn write_length(out: &mut Vec<u8>, mut length: usize) {
+    while length >= 0x80 {
+        out.push(length as u8 | 0x80);
+        length >>= 7;
+    }
+    out.push(length as u8);
+}
+
+/// The length at the start of `bytes` and how many bytes spell it, or `None` if it is cut short.
+pub(crate) fn read_length(bytes: &[u8]) -> Result<Option<(usize, usize)>, DecodeError> {
+    const MAX_BYTES: usize = 4;
+    let mut length = 0;
+    for (index, byte) in bytes.iter().take(MAX_BYTES).enumerate() {
+        length |= usize::from(byte & 0x7f) << (7 * index);
+        if byte & 0x80 == 0 {
+            return Ok(Some((length, index + 1)));
+        }
+    }
+    if bytes.len() < MAX_BYTES { Ok(None) } else { Err(DecodeError::TooLarge) }
+}
+
+pub(crate) fn write_block(out: &mut Vec<u8>, block: &[u8]) {
+    write_length(out, block.len());
+    out.extend_from_slice(block);
+}
+
+pub(crate) fn write_part(out: &mut Vec<u8>, part: &impl Part) {
+    write_block(out, &part.to_bytes());
+}
+
+/// Takes pieces off the front of a byte string.
+pub(crate) struct Reader<'a>(pub(crate) &'a [u8]);
+
+impl<'a> Reader<'a> {
+    pub(crate) fn take(&mut self, count: usize) -> Result<&'a [u8], DecodeError> {
+        self.0.split_off(..count).ok_or(DecodeError::Malformed)
+    }
+
+    pub(crate) fn byte(&mut self) -> Result<u8, DecodeError> {
+        Ok(self.take(1)?[0])
+    }
+
+    pub(crate) fn block(&mut self) -> Result<&'a [u8], DecodeError> {
+        let (length, spelt) = read_length(self.0)?.ok_or(DecodeError::Malformed)?;
+        self.take(spelt)?;
+        self.take(length)
+    }
+
+    pub(crate) fn part<T: Part>(&mut self) -> Result<T, DecodeError> {
+        T::from_bytes(self.block()?)
+    }
+}
