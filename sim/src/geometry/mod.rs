@@ -1,0 +1,12 @@
+//! Cells, lines and routes, in whole numbers.
+
+mod cone;
+mod grid;
+mod line;
+mod route;
+mod terrain;
+
+pub(crate) use cone::Cone;
+pub use grid::Grid;
+pub(crate) use route::Search;
+pub use terrain::Terrain;

@@ -1,0 +1,169 @@
+//! The cheapest way between two cells: A* over (cell, facing) pairs.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use wego_protocol::{Cell, Facing, Reason};
+
+use super::{Grid, Terrain};
+use crate::rules::{Pace, Rules};
+
+/// Under a budget of points, one point outweighs any time.
+const POINT: u64 = 1 << 32;
+const UNREACHED: u64 = u64::MAX;
+
+pub(crate) struct Search<'a> {
+    rules: &'a Rules,
+    terrain: &'a Terrain,
+    pace: Pace,
+    avoid: &'a [Cell],
+    max_steps: u32,
+}
+
+/// The best known arrivals at one cell, by facing.
+struct Node {
+    cell: Cell,
+    cost: [u64; 8],
+    steps: [u32; 8],
+    /// The node and facing that each arrival came from.
+    parent: [(u32, Facing); 8],
+}
+
+impl<'a> Search<'a> {
+    pub(crate) fn new(rules: &'a Rules, terrain: &'a Terrain, pace: Pace) -> Self {
+        Self { rules, terrain, pace, avoid: &[], max_steps: u32::MAX }
+    }
+
+    pub(crate) fn around(self, avoid: &'a [Cell], max_steps: u32) -> Self {
+        Self { avoid, max_steps, ..self }
+    }
+
+    /// The cells after `start`, each with the facing of the step into it. Every node that is
+    /// expanded comes off `budget`.
+    ///
+    /// Ties go to the arrival nearer the goal, then to the cell reached first, then to the first
+    /// facing clockwise from east.
+    pub(crate) fn route(
+        &self,
+        (start, facing): (Cell, Facing),
+        goal: Cell,
+        budget: &mut u32,
+    ) -> Result<Vec<(Cell, Facing)>, Reason> {
+        if !self.terrain.is_free(goal) || !self.terrain.contains(start) {
+            return Err(Reason::NO_ROUTE);
+        }
+        let grid = self.terrain.grid();
+        let mut node_of = NodeIndex::new(self.terrain);
+        let mut nodes = vec![Node::at(start)];
+        *node_of.slot(start) = 1;
+        nodes[0].cost[facing as usize] = 0;
+        let left = self.least_cost(start, goal);
+        let mut open = BinaryHeap::from([Reverse((left, left, 0_u32, facing))]);
+
+        while let Some(Reverse((total, left, index, facing))) = open.pop() {
+            let node = &nodes[index as usize];
+            let (cell, cost, steps) = (node.cell, total - left, node.steps[facing as usize] + 1);
+            if cell == goal {
+                return Ok(retrace(&nodes, index, facing));
+            }
+            if cost > node.cost[facing as usize] || self.outdone(node, facing, cost) {
+                continue;
+            }
+            *budget = budget.checked_sub(1).ok_or(Reason::SEARCH_BUDGET)?;
+            for &heading in grid.facings() {
+                let Some(next) = self.terrain.step(cell, heading) else { continue };
+                if steps + grid.steps(next, goal) > self.max_steps || self.avoid.contains(&next) {
+                    continue;
+                }
+                let cost = cost + self.turn_cost(facing, heading) + self.step_cost(heading);
+                let slot = node_of.slot(next);
+                if *slot == 0 {
+                    nodes.push(Node::at(next));
+                    *slot = nodes.len() as u32;
+                }
+                let node = &mut nodes[*slot as usize - 1];
+                if cost >= node.cost[heading as usize] || self.outdone(node, heading, cost) {
+                    continue;
+                }
+                node.cost[heading as usize] = cost;
+                node.steps[heading as usize] = steps;
+                node.parent[heading as usize] = (index, facing);
+                let left = self.least_cost(next, goal);
+                open.push(Reverse((cost + left, left, *slot - 1, heading)));
+            }
+        }
+        Err(Reason::NO_ROUTE)
+    }
+
+    /// Whether arriving with another facing, and turning, is at least as cheap.
+    fn outdone(&self, node: &Node, facing: Facing, cost: u64) -> bool {
+        self.terrain.grid().facings().iter().any(|&other| {
+            let theirs = node.cost[other as usize];
+            other != facing && theirs <= cost && theirs + self.turn_cost(other, facing) <= cost
+        })
+    }
+
+    fn turn_cost(&self, from: Facing, to: Facing) -> u64 {
+        u64::from(self.rules.turn_time(from, to).0)
+    }
+
+    fn step_cost(&self, facing: Facing) -> u64 {
+        u64::from(self.pace.time(facing).0) + u64::from(self.pace.points) * POINT
+    }
+
+    fn least_cost(&self, from: Cell, goal: Cell) -> u64 {
+        let grid = self.terrain.grid();
+        let steps = u64::from(grid.steps(from, goal));
+        let diagonals = match grid {
+            Grid::Square => u64::from(from.x.abs_diff(goal.x).min(from.y.abs_diff(goal.y))),
+            Grid::Hex => 0,
+        };
+        diagonals * self.step_cost(Facing::SE) + (steps - diagonals) * self.step_cost(Facing::E)
+    }
+}
+
+/// Each cell's node, counted from 1. It is kept in tiles that are made on first use, so that a
+/// short search costs little on a large map.
+struct NodeIndex {
+    tiles_wide: usize,
+    /// Where each tile starts in `slots`, counted from 1.
+    tiles: Vec<u32>,
+    slots: Vec<u32>,
+}
+
+impl NodeIndex {
+    const SIDE: usize = 16;
+
+    fn new(terrain: &Terrain) -> Self {
+        let [wide, tall] =
+            [terrain.width(), terrain.height()].map(|side| usize::from(side).div_ceil(Self::SIDE));
+        Self { tiles_wide: wide, tiles: vec![0; wide * tall], slots: Vec::new() }
+    }
+
+    fn slot(&mut self, cell: Cell) -> &mut u32 {
+        let (x, y) = (usize::from(cell.x), usize::from(cell.y));
+        let tile = &mut self.tiles[y / Self::SIDE * self.tiles_wide + x / Self::SIDE];
+        if *tile == 0 {
+            *tile = self.slots.len() as u32 + 1;
+            self.slots.resize(self.slots.len() + Self::SIDE * Self::SIDE, 0);
+        }
+        &mut self.slots[*tile as usize - 1 + y % Self::SIDE * Self::SIDE + x % Self::SIDE]
+    }
+}
+
+impl Node {
+    fn at(cell: Cell) -> Self {
+        Self { cell, cost: [UNREACHED; 8], steps: [0; 8], parent: [(0, Facing::E); 8] }
+    }
+}
+
+fn retrace(nodes: &[Node], mut index: u32, mut facing: Facing) -> Vec<(Cell, Facing)> {
+    let mut route = Vec::new();
+    while index != 0 {
+        let node = &nodes[index as usize];
+        route.push((node.cell, facing));
+        (index, facing) = node.parent[facing as usize];
+    }
+    route.reverse();
+    route
+}

@@ -1,0 +1,137 @@
+//! Obstacles: the true ones, or those that a side knows of.
+
+use std::sync::Arc;
+
+use wego_protocol::limits::MAX_MAP_SIDE;
+use wego_protocol::{Cell, Facing, Ground, Pose, Posture};
+
+use super::Grid;
+use super::grid::{Point, point};
+use super::line::trace;
+
+/// A map's ground. Copies share their cells until one of them learns of an obstacle.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Terrain {
+    grid: Grid,
+    width: u16,
+    height: u16,
+    cells: Arc<Vec<Ground>>,
+}
+
+impl Terrain {
+    /// `cells` go row by row. `None` if they do not fill the size, or that is out of bounds.
+    pub fn new(grid: Grid, width: u16, height: u16, cells: Vec<Ground>) -> Option<Self> {
+        let fits = |side: u16| (1..=MAX_MAP_SIDE).contains(&side);
+        (fits(width) && fits(height) && cells.len() == usize::from(width) * usize::from(height))
+            .then(|| Self { grid, width, height, cells: Arc::new(cells) })
+    }
+
+    pub fn grid(&self) -> Grid {
+        self.grid
+    }
+
+    pub fn width(&self) -> u16 {
+        self.width
+    }
+
+    pub fn height(&self) -> u16 {
+        self.height
+    }
+
+    pub fn contains(&self, cell: Cell) -> bool {
+        cell.x < self.width && cell.y < self.height
+    }
+
+    /// Off the map, everything is high.
+    pub fn ground(&self, cell: Cell) -> Ground {
+        self.at(point(cell))
+    }
+
+    pub fn is_free(&self, cell: Cell) -> bool {
+        self.ground(cell) == Ground::Free
+    }
+
+    /// Where one step leads, unless an obstacle is there or the step would cut one's corner.
+    pub fn step(&self, from: Cell, facing: Facing) -> Option<Cell> {
+        let to = self.grid.neighbour(from, facing)?;
+        self.in_the_way(from, to).next().is_none().then_some(to)
+    }
+
+    /// Whether sight and fire pass between two soldiers, leaving cones and range aside.
+    pub fn has_line(&self, a: Pose, b: Pose) -> bool {
+        let blocked_by = match (a.posture, b.posture) {
+            (Posture::Prone, _) | (_, Posture::Prone) => Ground::Small,
+            (Posture::Stand, Posture::Stand) => Ground::High,
+            _ => Ground::Medium,
+        };
+        self.is_clear(a.cell, b.cell, blocked_by)
+    }
+
+    pub(crate) fn cells(&self) -> &[Ground] {
+        &self.cells
+    }
+
+    pub(crate) fn index(&self, cell: Cell) -> usize {
+        usize::from(cell.y) * usize::from(self.width) + usize::from(cell.x)
+    }
+
+    pub(crate) fn set(&mut self, cell: Cell, ground: Ground) {
+        if self.contains(cell) && self.ground(cell) != ground {
+            let index = self.index(cell);
+            Arc::make_mut(&mut self.cells)[index] = ground;
+        }
+    }
+
+    /// The obstacles that forbid a step between neighbours.
+    pub(crate) fn in_the_way(&self, from: Cell, to: Cell) -> impl Iterator<Item = Cell> {
+        let diagonal = self.grid == Grid::Square && from.x != to.x && from.y != to.y;
+        let swept = [to, Cell::new(from.x, to.y), Cell::new(to.x, from.y)];
+        swept.into_iter().take(if diagonal { 3 } else { 1 }).filter(|cell| !self.is_free(*cell))
+    }
+
+    /// Whether nothing as tall as `blocked_by` lies between two cells.
+    pub(crate) fn is_clear(&self, a: Cell, b: Cell, blocked_by: Ground) -> bool {
+        trace(self.grid, a, b, |left, right| self.at(left).min(self.at(right)) < blocked_by)
+    }
+
+    /// Whether a hand reaches from one cell to the other.
+    pub(crate) fn touch(&self, a: Cell, b: Cell) -> bool {
+        self.grid.steps(a, b) <= 1 && self.is_clear(a, b, Ground::High)
+    }
+
+    /// The tallest obstacle on the line that is next to the target.
+    pub(crate) fn cover(&self, shooter: Cell, target: Cell) -> Ground {
+        let mut cover = Ground::Free;
+        trace(self.grid, target, shooter, |left, right| {
+            let adjacent = |at| self.cell(at).is_none_or(|cell| self.grid.steps(cell, target) <= 1);
+            let near = adjacent(left) && adjacent(right);
+            if near {
+                cover = cover.max(self.at(left).min(self.at(right)));
+            }
+            near
+        });
+        cover
+    }
+
+    /// Where something thrown comes down: at `to`, or in front of the first high obstacle.
+    pub(crate) fn landing(&self, from: Cell, to: Cell) -> Cell {
+        let mut last = from;
+        let passed = trace(self.grid, from, to, |left, right| {
+            let open = self.at(left).min(self.at(right)) < Ground::High;
+            if let Some(cell) = self.cell(left).filter(|_| open && left == right) {
+                last = cell;
+            }
+            open
+        });
+        if passed && self.ground(to) < Ground::High { to } else { last }
+    }
+
+    fn cell(&self, (x, y): Point) -> Option<Cell> {
+        let cell = Cell::new(x.try_into().ok()?, y.try_into().ok()?);
+        self.contains(cell).then_some(cell)
+    }
+
+    fn at(&self, at: Point) -> Ground {
+        self.cell(at).map_or(Ground::High, |cell| self.cells[self.index(cell)])
+    }
+}

@@ -1,0 +1,146 @@
+//! What one player knows, kept in step with the server.
+
+use std::sync::Arc;
+
+use wego_protocol::{
+    Cell, Event, EventKind, KnownMap, PileId, Presence, Seat, SeenSoldier, SoldierId, Story, Team,
+    View, ViewUpdate,
+};
+
+use crate::systems::intake::Known;
+use crate::{Grid, Rules, Terrain};
+
+#[derive(Clone, Debug)]
+pub struct Knowledge {
+    pub(crate) rules: Arc<Rules>,
+    pub(crate) terrain: Terrain,
+    pub(crate) view: View,
+    pub(crate) team: Team,
+    pub(crate) seat: Seat,
+}
+
+/// How a round's result disagreed with what the player knew.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum OutOfStep {
+    /// The view is wrong from here on.
+    #[error("the view differs from the server's")]
+    View,
+    /// The view is right. A newer server's events, skipped as unknown, can cause this.
+    #[error("the events do not account for soldier {0}")]
+    Events(SoldierId),
+}
+
+impl Knowledge {
+    /// `None` if the map's cells do not match its size.
+    pub fn new(
+        rules: Arc<Rules>,
+        map: &KnownMap,
+        (team, seat): (Team, Seat),
+        view: View,
+    ) -> Option<Self> {
+        let terrain = Terrain::new(rules.grid, map.width, map.height, map.cells.clone())?;
+        let mut knowledge = Self { rules, terrain, view, team, seat };
+        knowledge.chart_obstacles();
+        Some(knowledge)
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// The map that was given, with every obstacle found since.
+    pub fn terrain(&self) -> &Terrain {
+        &self.terrain
+    }
+
+    pub fn view(&self) -> &View {
+        &self.view
+    }
+
+    pub fn team(&self) -> Team {
+        self.team
+    }
+
+    pub fn seat(&self) -> Seat {
+        self.seat
+    }
+
+    /// The living soldiers that this player commands.
+    pub fn squad(&self) -> impl Iterator<Item = &SeenSoldier> {
+        self.in_sight()
+            .filter(|seen| self.view.profile(seen.id).is_some_and(|his| his.seat == self.seat))
+    }
+
+    /// The enemies who are in sight now.
+    pub fn enemies(&self) -> impl Iterator<Item = &SeenSoldier> {
+        self.in_sight().filter(|seen| self.view.comrade(seen.id).is_none())
+    }
+
+    /// Takes in a round's result, and checks that its events lead to the state that it ends with.
+    pub fn apply(&mut self, story: &Story, update: &ViewUpdate) -> Result<(), OutOfStep> {
+        let mut told = self.view.soldiers.clone();
+        let followed =
+            story.events.iter().try_for_each(|event| follow(&mut told, self.rules.grid, event));
+        let in_step = self.view.apply(update);
+        self.chart_obstacles();
+        if !in_step {
+            return Err(OutOfStep::View);
+        }
+        followed.map_err(OutOfStep::Events)?;
+        let unexplained = self.view.soldiers.iter().find(|seen| !told.contains(seen));
+        unexplained.map_or(Ok(()), |seen| Err(OutOfStep::Events(seen.id)))
+    }
+
+    pub(crate) fn known(&self) -> Known<'_> {
+        Known { rules: &self.rules, terrain: &self.terrain, view: &self.view, team: self.team }
+    }
+
+    pub(crate) fn in_sight(&self) -> impl Iterator<Item = &SeenSoldier> {
+        self.view.soldiers.iter().filter(|seen| seen.presence == Presence::InSight)
+    }
+
+    fn chart_obstacles(&mut self) {
+        for (cell, ground) in &self.view.obstacles {
+            self.terrain.set(*cell, *ground);
+        }
+    }
+}
+
+/// Finding a corpse settles what became of a soldier who was last seen alive.
+pub(crate) fn note_corpse(soldiers: &mut [SeenSoldier], pile: PileId, cell: Cell) {
+    if let Some(seen) = soldiers.iter_mut().find(|seen| seen.id.0 == pile.0) {
+        (seen.presence, seen.pose.cell, seen.health, seen.weapon) = (Presence::Dead, cell, 0, None);
+    }
+}
+
+/// Fails with the id of a soldier whom the event is about although he is not in sight.
+fn follow(soldiers: &mut Vec<SeenSoldier>, grid: Grid, event: &Event) -> Result<(), SoldierId> {
+    let Some(id) = event.soldier else {
+        if let EventKind::FoundPile { pile, cell, corpse: true } = event.kind {
+            note_corpse(soldiers, pile, cell);
+        }
+        return Ok(());
+    };
+    if let EventKind::Sighted { pose, health, weapon } = event.kind {
+        soldiers.retain(|seen| seen.id != id);
+        soldiers.push(SeenSoldier { id, presence: Presence::InSight, pose, health, weapon });
+    }
+    let in_sight = |seen: &&mut SeenSoldier| seen.id == id && seen.presence == Presence::InSight;
+    let seen = soldiers.iter_mut().find(in_sight).ok_or(id)?;
+    for beat in event.beats() {
+        seen.pose.facing = beat.facing;
+        if beat.step_time.is_some() {
+            seen.pose.cell = grid.neighbour(seen.pose.cell, beat.facing).ok_or(id)?;
+        }
+    }
+    match event.kind {
+        EventKind::Lost => seen.presence = Presence::LastSeen,
+        EventKind::Posed { posture } => seen.pose.posture = posture,
+        EventKind::Struck { health, .. } | EventKind::Healed { health } => seen.health = health,
+        EventKind::Armed { weapon } => seen.weapon = weapon,
+        EventKind::Died => (seen.presence, seen.health, seen.weapon) = (Presence::Dead, 0, None),
+        _ => {}
+    }
+    Ok(())
+}

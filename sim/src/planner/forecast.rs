@@ -1,0 +1,165 @@
+//! A forecast is the real timeline, run on what the player knows.
+
+use std::sync::Arc;
+
+use wego_protocol::{Cell, Deed, ItemKind, Millis, Pose, Reason, SoldierId, Standing};
+
+use crate::components::{Actor, Identity};
+use crate::field::{Field, roll_call};
+use crate::kit::Loadout;
+use crate::systems::intake::Draft;
+use crate::systems::{intake, timeline};
+use crate::{Budget, Fact, Happening, Knowledge, Map};
+
+/// One soldier's round.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Forecast {
+    pub soldier: SoldierId,
+    /// When his last action ends.
+    pub end: Millis,
+    pub cursor: Cursor,
+    /// His orders as they come to an end. A long route that carries on is not among them.
+    pub actions: Vec<Action>,
+    /// Each cell that he enters, and when that step ends.
+    pub steps: Vec<(Cell, Millis)>,
+    pub waits: Vec<Wait>,
+}
+
+/// A soldier after his queued orders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cursor {
+    pub pose: Pose,
+    pub weapon: Option<ItemKind>,
+    pub cartridges: u16,
+    pub time_left: Millis,
+    /// `None` unless the budget is points.
+    pub points_left: Option<u32>,
+}
+
+/// One order, from the end of the one before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Action {
+    /// Its position in the queue.
+    pub order: u8,
+    pub start: Millis,
+    pub end: Millis,
+    pub points: u32,
+    /// How it leaves him.
+    pub pose: Pose,
+    /// Why it is skipped or cut short.
+    pub skipped: Option<Reason>,
+}
+
+/// Time that a soldier spends waiting for his next cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Wait {
+    pub cell: Cell,
+    pub start: Millis,
+    pub end: Millis,
+}
+
+pub(super) fn run(knowledge: &Knowledge, drafts: Vec<Draft>) -> Vec<Forecast> {
+    let mut field = known_field(knowledge);
+    intake::run(&mut field, drafts.iter().cloned(), &[]);
+    timeline::advance(&mut field, Millis(u32::MAX));
+    let actors = roll_call(&mut field.world);
+    let forecast = |draft: &Draft| {
+        let actor = actors.iter().find(|actor| actor.who.id == draft.soldier)?;
+        let start = knowledge.view.soldier(draft.soldier)?.pose;
+        Some(Forecast::read(knowledge, draft, actor, start, &field.facts))
+    };
+    drafts.iter().filter_map(forecast).collect()
+}
+
+fn known_field(knowledge: &Knowledge) -> Field {
+    let Knowledge { rules, terrain, view, .. } = knowledge;
+    let mut field = Field::new(rules.clone(), Arc::new(Map::new("", terrain.clone(), true, &[])));
+    for seen in knowledge.in_sight().filter(|seen| terrain.contains(seen.pose.cell)) {
+        let Some(profile) = view.profile(seen.id) else { continue };
+        let phantom = profile.seat != knowledge.seat;
+        let who = Identity {
+            id: seen.id,
+            team: profile.team,
+            seat: profile.seat,
+            name: "".into(),
+            phantom,
+        };
+        let stats = view.comrade(seen.id).map(|comrade| comrade.stats).unwrap_or_default();
+        field.spawn(who, seen.pose, seen.health, stats, Loadout::in_view(view, seen.id));
+    }
+    for (who, standing) in field.world.query_mut::<(&Identity, &mut Standing)>() {
+        if let Some(comrade) = view.comrade(who.id).filter(|_| !who.phantom) {
+            standing.clone_from(&comrade.standing);
+        }
+    }
+    for side in field.sides.iter_mut().filter(|side| side.team == knowledge.team) {
+        (side.view, side.piles) = (view.clone(), view.piles.clone());
+        side.enemies_in_sight = knowledge.enemies().map(|seen| seen.id).collect();
+    }
+    field.piles = view.piles.iter().map(|pile| crate::Container::as_known(pile, view)).collect();
+    field
+}
+
+impl Forecast {
+    fn read(
+        knowledge: &Knowledge,
+        draft: &Draft,
+        actor: &Actor<'_>,
+        start: Pose,
+        facts: &[Fact],
+    ) -> Self {
+        let rules = &knowledge.rules;
+        let in_hand = actor.kit.in_hand();
+        let cursor = Cursor {
+            pose: start,
+            weapon: in_hand.map(|item| item.kind),
+            cartridges: in_hand.map_or(0, |item| item.cartridges),
+            time_left: rules.timeline.round_ms,
+            points_left: (rules.timeline.budget == Budget::Points)
+                .then_some(draft.agenda.spare_points),
+        };
+        let (actions, steps, waits) = Default::default();
+        let mut forecast =
+            Self { soldier: draft.soldier, end: Millis(0), cursor, actions, steps, waits };
+        let mut waiting_since = None;
+        for fact in facts.iter().filter(|fact| fact.soldier == Some(draft.soldier)) {
+            match fact.what {
+                Happening::Blocked { .. } | Happening::Did { deed: Deed::YIELDED } => {
+                    waiting_since.get_or_insert(fact.ms);
+                }
+                Happening::Did { .. } | Happening::Skipped { .. } | Happening::Finished => {
+                    let (cell, end) = (forecast.cursor.pose.cell, fact.ms);
+                    let wait = waiting_since.take().filter(|start| *start < end);
+                    forecast.waits.extend(wait.map(|start| Wait { cell, start, end }));
+                }
+                _ => {}
+            }
+            forecast.follow(draft, fact);
+        }
+        forecast.cursor.time_left = rules.timeline.round_ms - forecast.end;
+        forecast
+    }
+
+    fn follow(&mut self, draft: &Draft, fact: &Fact) {
+        let pose = &mut self.cursor.pose;
+        let (order, skipped) = match fact.what {
+            Happening::Turn { facing } => return pose.facing = facing,
+            Happening::Posed { posture } => return pose.posture = posture,
+            Happening::Step { cell, time, .. } => {
+                pose.cell = cell;
+                return self.steps.push((cell, fact.ms + Millis(time.0.div_ceil(2))));
+            }
+            Happening::Finished => return self.end = fact.ms,
+            Happening::Done { order } => (order, None),
+            Happening::Skipped { order, reason } => (order, Some(reason)),
+            _ => return,
+        };
+        let start = self.actions.last().map_or(Millis(0), |action| action.end);
+        let points = draft.agenda.tasks.get(usize::from(order)).map_or(0, |task| task.paid);
+        self.actions.push(Action { order, start, end: fact.ms, points, pose: *pose, skipped });
+    }
+}

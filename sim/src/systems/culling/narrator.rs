@@ -1,0 +1,73 @@
+//! Gathers one side's events, joining turns and steps into stretches.
+
+use std::collections::BTreeMap;
+
+use wego_protocol::{
+    Event, EventKind, Facing, ItemKind, Leg, Millis, SeenSoldier, SoldierId, Story, Team,
+};
+
+pub(super) struct Narrator {
+    pub(super) team: Team,
+    pub(super) story: Story,
+    /// How soldiers looked, and their armor, when they died or went out of sight.
+    pub(super) last_looks: BTreeMap<SoldierId, (SeenSoldier, [Option<ItemKind>; 6])>,
+    /// Stretches that can still grow: the event's position, and the time of its last beat.
+    stretches: BTreeMap<SoldierId, (usize, Millis)>,
+}
+
+impl Narrator {
+    pub(super) fn new(team: Team) -> Self {
+        Self {
+            team,
+            story: Story::default(),
+            last_looks: BTreeMap::new(),
+            stretches: BTreeMap::new(),
+        }
+    }
+
+    pub(super) fn tell(&mut self, ms: Millis, soldier: Option<SoldierId>, kind: EventKind) {
+        if let Some(id) = soldier {
+            self.stretches.remove(&id);
+        }
+        self.story.events.push(Event { ms, soldier, kind });
+    }
+
+    pub(super) fn remember(&mut self, seen: SeenSoldier, armor: [Option<ItemKind>; 6]) {
+        self.last_looks.insert(seen.id, (seen, armor));
+    }
+
+    pub(super) fn tell_beat(
+        &mut self,
+        ms: Millis,
+        id: SoldierId,
+        facing: Facing,
+        step: Option<Millis>,
+    ) {
+        let events = &mut self.story.events;
+        let (position, last) = self.stretches.entry(id).or_insert_with(|| {
+            events.push(Event {
+                ms,
+                soldier: Some(id),
+                kind: EventKind::Moved { legs: Vec::new() },
+            });
+            (events.len() - 1, ms)
+        });
+        let delay = ms - std::mem::replace(last, ms);
+        let EventKind::Moved { legs } = &mut events[*position].kind else { return };
+        let keeps_pace = |leg: &Leg| {
+            (1..u8::MAX).contains(&leg.steps)
+                && leg.facing == facing
+                && step == Some(leg.step_time)
+                && delay == leg.step_time
+        };
+        match legs.last_mut().filter(|leg| keeps_pace(leg)) {
+            Some(leg) => leg.steps += 1,
+            None => legs.push(Leg {
+                delay,
+                facing,
+                steps: step.is_some().into(),
+                step_time: step.unwrap_or_default(),
+            }),
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! The five systems of a round. `Battle::resolve` names them in their order.
+
+pub(crate) mod culling;
+pub(crate) mod ending;
+pub(crate) mod intake;
+pub(crate) mod shuffle;
+pub(crate) mod timeline;
