@@ -1,0 +1,249 @@
+//! The battle that a player is in, and his plan until the server holds it.
+
+use std::sync::Arc;
+
+use ring::digest::{SHA256, digest};
+use wego_protocol::net::Moment;
+use wego_protocol::{
+    Briefing, ClientMessage, Outcome, Phase, Plan, Reason, Story, View, ViewUpdate,
+};
+use wego_sim::{Knowledge, Planner, Seed};
+
+use crate::Notice;
+
+const MAX_REPLAY_BYTES: usize = 256 << 20;
+
+#[derive(Clone, Debug)]
+pub struct Battle {
+    briefing: Arc<Briefing>,
+    knowledge: Arc<Knowledge>,
+    round: u32,
+    phase: Option<(Phase, Moment)>,
+    intent: Intent,
+    /// The plan that the server holds, as far as is known, and its serial.
+    standing: Option<(u32, Plan)>,
+    /// Whether the server is yet to hear `intent` on this session.
+    returning: bool,
+    ending: Option<(Outcome, [u8; 32])>,
+    replay: Vec<u8>,
+}
+
+/// What the player wants of this round.
+#[derive(Clone, Debug, Default)]
+struct Intent {
+    plan: Option<Plan>,
+    /// Of the last plan that was sent.
+    serial: u32,
+    ready: Option<bool>,
+    resigned: bool,
+}
+
+impl Battle {
+    pub fn briefing(&self) -> &Arc<Briefing> {
+        &self.briefing
+    }
+
+    pub fn knowledge(&self) -> &Arc<Knowledge> {
+        &self.knowledge
+    }
+
+    /// The next round to be played.
+    pub fn round(&self) -> u32 {
+        self.round
+    }
+
+    /// The current phase, and when it ends at the latest.
+    pub fn phase(&self) -> Option<(Phase, Moment)> {
+        self.phase
+    }
+
+    /// His latest plan for this round.
+    pub fn plan(&self) -> Option<&Plan> {
+        self.intent.plan.as_ref()
+    }
+
+    /// A planner that holds his latest plan for this round.
+    pub fn planner(&self) -> Planner {
+        let resumed =
+            self.plan().and_then(|plan| Planner::resume(self.knowledge.clone(), plan).ok());
+        resumed.unwrap_or_else(|| Planner::new(self.knowledge.clone()))
+    }
+
+    /// `earlier` is the battle that he was in before the connection was lost.
+    pub(crate) fn join(
+        briefing: Briefing,
+        round: u32,
+        view: View,
+        earlier: Option<Self>,
+    ) -> Option<Self> {
+        let rules = Arc::new(serde_json::from_str(&briefing.rules).ok()?);
+        let knowledge =
+            Arc::new(Knowledge::new(rules, &briefing.map, (briefing.team, briefing.seat), view)?);
+        let intent = match earlier.filter(|earlier| earlier.briefing.battle == briefing.battle) {
+            Some(earlier) if earlier.round == round => earlier.intent,
+            Some(earlier) => Intent { resigned: earlier.intent.resigned, ..Intent::default() },
+            None => Intent::default(),
+        };
+        let (briefing, replay) = (Arc::new(briefing), Vec::new());
+        Some(Self {
+            briefing,
+            knowledge,
+            round,
+            phase: None,
+            intent,
+            standing: None,
+            returning: true,
+            ending: None,
+            replay,
+        })
+    }
+
+    pub(crate) fn suspend(&mut self) {
+        self.returning = true;
+    }
+
+    /// Each of these three returns the message to send, unless it has to wait for a session.
+    pub(crate) fn submit(
+        &mut self,
+        round: u32,
+        plan: Plan,
+        ready: bool,
+    ) -> Result<Option<ClientMessage>, Reason> {
+        self.check_round(round)?;
+        let message = self.plan_message(plan.clone(), ready);
+        ClientMessage::decode(&message.encode())?;
+        self.intent = Intent {
+            plan: Some(plan),
+            serial: self.intent.serial + 1,
+            ready: Some(ready),
+            ..self.intent
+        };
+        Ok(self.now_or_later(message))
+    }
+
+    pub(crate) fn set_ready(
+        &mut self,
+        round: u32,
+        ready: bool,
+    ) -> Result<Option<ClientMessage>, Reason> {
+        self.check_round(round)?;
+        self.intent.ready = Some(ready);
+        Ok(self.now_or_later(ClientMessage::Ready { battle: self.briefing.battle, round, ready }))
+    }
+
+    pub(crate) fn resign(&mut self) -> Option<ClientMessage> {
+        self.intent.resigned = true;
+        self.now_or_later(ClientMessage::Resign { battle: self.briefing.battle })
+    }
+
+    /// On coming back, the server names the plan that it holds.
+    pub(crate) fn adopt(&mut self, round: u32, serial: u32, plan: Plan) -> Option<Notice> {
+        let same = *self.intent.plan.get_or_insert_with(|| plan.clone()) == plan;
+        self.intent.serial = if same { serial } else { self.intent.serial.max(serial) };
+        self.standing = Some((serial, plan));
+        same.then_some(Notice::PlanStands { round })
+    }
+
+    pub(crate) fn confirm(&mut self, round: u32, serial: u32) -> Option<Notice> {
+        let plan = self
+            .intent
+            .plan
+            .clone()
+            .filter(|_| round == self.round && serial == self.intent.serial)?;
+        self.standing = Some((serial, plan));
+        Some(Notice::PlanStands { round })
+    }
+
+    /// His latest plan was refused, so it is not sent again.
+    pub(crate) fn withdraw(&mut self, serial: u32) {
+        if serial == self.intent.serial {
+            self.intent.plan = self.standing.as_ref().map(|(_, plan)| plan.clone());
+            self.intent.ready = None;
+        }
+    }
+
+    /// Also returns what the server missed while he was away.
+    pub(crate) fn enter(&mut self, phase: Phase, deadline: Moment) -> (Notice, Vec<ClientMessage>) {
+        self.phase = Some((phase, deadline));
+        let missed = if std::mem::take(&mut self.returning) { self.catch_up() } else { Vec::new() };
+        let (knowledge, plan) = (self.knowledge.clone(), self.intent.plan.clone());
+        (Notice::Phase { round: self.round, phase, deadline, knowledge, plan }, missed)
+    }
+
+    pub(crate) fn play(
+        &mut self,
+        round: u32,
+        serial: u32,
+        locked: Moment,
+        story: Story,
+        update: &ViewUpdate,
+    ) -> Notice {
+        let out_of_step = Arc::make_mut(&mut self.knowledge).apply(&story, update).err();
+        let as_planned = serial == self.intent.serial;
+        self.intent = Intent { resigned: self.intent.resigned, ..Intent::default() };
+        (self.round, self.phase, self.standing) = (round.saturating_add(1), None, None);
+        Notice::RoundPlayed {
+            round,
+            story,
+            knowledge: self.knowledge.clone(),
+            locked,
+            as_planned,
+            out_of_step,
+        }
+    }
+
+    pub(crate) fn end(&mut self, outcome: Outcome, seed: [u8; 32]) {
+        (self.ending, self.phase) = (Some((outcome, seed)), None);
+    }
+
+    /// Returns `Ended` once the replay is whole.
+    pub(crate) fn collect_replay(&mut self, bytes: &[u8], last: bool) -> Option<Notice> {
+        if self.replay.len() + bytes.len() <= MAX_REPLAY_BYTES {
+            self.replay.extend_from_slice(bytes);
+        }
+        let (outcome, seed) = self.ending.filter(|_| last)?;
+        let seed_matches = digest(&SHA256, &seed).as_ref() == self.briefing.seed_hash;
+        let replay = std::mem::take(&mut self.replay);
+        Some(Notice::Ended {
+            battle: self.briefing.battle,
+            outcome,
+            seed: Seed(seed),
+            seed_matches,
+            replay,
+        })
+    }
+
+    fn check_round(&self, round: u32) -> Result<(), Reason> {
+        match self.phase {
+            _ if round != self.round => Err(Reason::WRONG_ROUND),
+            Some((Phase::PLANNING, _)) => Ok(()),
+            None if self.returning => Ok(()),
+            _ => Err(Reason::NOT_PLANNING),
+        }
+    }
+
+    fn now_or_later(&self, message: ClientMessage) -> Option<ClientMessage> {
+        (!self.returning).then_some(message)
+    }
+
+    fn plan_message(&self, plan: Plan, ready: bool) -> ClientMessage {
+        let (battle, round, serial) = (self.briefing.battle, self.round, self.intent.serial + 1);
+        ClientMessage::Plan { battle, round, serial, ready, plan }
+    }
+
+    fn catch_up(&mut self) -> Vec<ClientMessage> {
+        let (battle, round, held) =
+            (self.briefing.battle, self.round, self.standing.as_ref().map(|(_, plan)| plan));
+        let missed = match (self.intent.plan.clone(), self.intent.ready) {
+            _ if self.intent.resigned => ClientMessage::Resign { battle },
+            (Some(plan), ready) if Some(&plan) != held => {
+                let message = self.plan_message(plan, ready.unwrap_or(false));
+                self.intent.serial += 1;
+                message
+            }
+            (_, Some(ready)) => ClientMessage::Ready { battle, round, ready },
+            _ => return Vec::new(),
+        };
+        vec![missed]
+    }
+}

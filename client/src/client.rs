@@ -1,0 +1,200 @@
+//! A player on a real socket, driven by a thread of its own.
+
+use std::io;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use mio::{Events, Poll, Token, Waker};
+use wego_protocol::Reason;
+use wego_protocol::net::{Clock, Conditions, Entropy, Link, Moment, PublicKey};
+
+use crate::profile::Profile;
+use crate::{Battle, Identity, Notice, Player, Request};
+
+const SOCKET: Token = Token(0);
+const WAKER: Token = Token(1);
+/// The longest that dropping a client waits for its goodbye to arrive.
+const GOODBYE_MS: u64 = 1000;
+
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Options {
+    pub server: SocketAddr,
+    pub name: String,
+    /// A JWT from the host's backend. Without one the player is a guest.
+    pub ticket: Option<String>,
+    /// The key that the server must have. Without one, the key met on first use is pinned.
+    pub server_key: Option<PublicKey>,
+    /// Where the guest secret and pinned keys are kept: by default, `wego` in the user's data
+    /// folder. With `None` nothing is kept, and each run is a new guest.
+    pub profile: Option<PathBuf>,
+    pub conditions: Conditions,
+}
+
+impl Options {
+    pub fn new(server: SocketAddr, name: &str) -> Self {
+        let profile = dirs::data_local_dir().map(|folder| folder.join("wego"));
+        Self {
+            server,
+            name: name.to_owned(),
+            ticket: None,
+            server_key: None,
+            profile,
+            conditions: Conditions::default(),
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ConnectError {
+    #[error("{}: {source}", path.display())]
+    Profile { path: PathBuf, source: io::Error },
+    #[error("cannot open a socket: {0}")]
+    Socket(#[from] io::Error),
+}
+
+/// None of its calls waits for the network. It stays connected while the game is busy, and
+/// reconnects by itself. Dropping it says goodbye.
+pub struct Client {
+    shared: Arc<Mutex<Shared>>,
+    waker: Waker,
+    clock: Clock,
+    thread: Option<JoinHandle<()>>,
+}
+
+struct Shared {
+    player: Player,
+    stop_at: Moment,
+}
+
+impl Client {
+    /// Starts to connect. [`Notice::Connected`] or [`Notice::Disconnected`] tells how it went.
+    pub fn connect(options: Options) -> Result<Self, ConnectError> {
+        let Options { server, name, ticket, mut server_key, profile, conditions } = options;
+        let profile = profile.map(Profile);
+        let secret =
+            profile.as_ref().map_or_else(|| Ok(Entropy::system().bytes()), Profile::secret)?;
+        if let (None, Some(profile)) = (server_key, &profile) {
+            server_key = profile.pinned(server)?;
+        }
+        let (clock, poll) = (Clock::start(), Poll::new()?);
+        let player = Player::new(
+            clock.now(),
+            Identity { name, secret, ticket, server_key },
+            Entropy::system(),
+        );
+        let shared = Arc::new(Mutex::new(Shared { player, stop_at: Moment::NEVER }));
+        let (waker, link) = (
+            Waker::new(poll.registry(), WAKER)?,
+            Link::connect(server, conditions, poll.registry(), SOCKET)?,
+        );
+        let unpinned = profile.filter(|_| server_key.is_none());
+        let driver =
+            Driver { shared: shared.clone(), poll, link, clock, server, conditions, unpinned };
+        let thread =
+            thread::Builder::new().name("wego-client".into()).spawn(move || driver.run())?;
+        Ok(Self { shared, waker, clock, thread: Some(thread) })
+    }
+
+    pub fn poll(&self) -> Option<Notice> {
+        lock(&self.shared).player.next_notice()
+    }
+
+    /// Fails if the request cannot be sent. The server's own refusal comes as a notice.
+    pub fn send(&self, request: Request) -> Result<(), Reason> {
+        lock(&self.shared).player.send(request)?;
+        self.waker.wake().or(Err(Reason::OFFLINE))
+    }
+
+    /// The battle as it is now, which can be ahead of the notices polled so far.
+    pub fn battle(&self) -> Option<Battle> {
+        lock(&self.shared).player.battle().cloned()
+    }
+
+    /// How long until a deadline from a notice or a [`Battle`].
+    pub fn time_until(&self, deadline: Moment) -> Duration {
+        Duration::from_millis(deadline - self.clock.now())
+    }
+
+    pub fn round_trip(&self) -> Option<Duration> {
+        lock(&self.shared).player.round_trip_ms().map(Duration::from_millis)
+    }
+
+    /// Replaces the ticket for later logins. Do so before it expires, or he cannot come back.
+    pub fn set_ticket(&self, ticket: String) {
+        lock(&self.shared).player.set_ticket(ticket);
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        let mut shared = lock(&self.shared);
+        shared.player.close();
+        shared.stop_at = self.clock.now() + GOODBYE_MS;
+        drop(shared);
+        if let (Ok(()), Some(thread)) = (self.waker.wake(), self.thread.take()) {
+            thread.join().ok();
+        }
+    }
+}
+
+fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+struct Driver {
+    shared: Arc<Mutex<Shared>>,
+    poll: Poll,
+    link: Link,
+    clock: Clock,
+    server: SocketAddr,
+    conditions: Conditions,
+    /// Where to keep the server's key, once it is known.
+    unpinned: Option<Profile>,
+}
+
+impl Driver {
+    fn run(mut self) {
+        let mut events = Events::with_capacity(4);
+        while let Some(deadline) = self.turn() {
+            let timeout = self.clock.until(deadline).into_iter().chain(self.link.timeout()).min();
+            // A signal only ends the wait early.
+            self.poll.poll(&mut events, timeout).ok();
+        }
+    }
+
+    /// Returns the next deadline, or `None` when it is all over.
+    fn turn(&mut self) -> Option<Moment> {
+        let mut arrived = Vec::new();
+        self.link.poll(|packet| arrived.push(packet.to_vec()));
+
+        let (mut shared, now) = (lock(&self.shared), self.clock.now());
+        let Shared { player, stop_at } = &mut *shared;
+        arrived.iter().for_each(|packet| player.receive(now, packet));
+        let session = player.session();
+        let packets = player.flush(now);
+        let (redialled, key) = (player.session() != session, player.identity().server_key);
+        let deadline = player.next_deadline().min(*stop_at);
+        let done =
+            *stop_at <= now || player.is_closed() && arrived.is_empty() && packets.is_empty();
+        drop(shared);
+
+        // If there is no new port to be had, as with no network, the old one may work again.
+        if redialled
+            && let Ok(link) =
+                Link::connect(self.server, self.conditions, self.poll.registry(), SOCKET)
+        {
+            self.link = link;
+        }
+        packets.into_iter().for_each(|packet| self.link.send(packet));
+        if let Some(key) = key {
+            // A key that cannot be saved is still pinned for this run.
+            self.unpinned.take().map(|profile| profile.pin(self.server, key));
+        }
+        (!done).then_some(if arrived.is_empty() { deadline } else { now })
+    }
+}

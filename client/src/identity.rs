@@ -1,0 +1,38 @@
+//! Who the player is, and which server he trusts.
+
+use ring::hmac;
+use wego_protocol::Credential;
+use wego_protocol::net::PublicKey;
+
+/// It has no `Debug`, so that no log can show its secrets.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Identity {
+    /// What other players see. A ticket's `name` claim takes its place.
+    pub name: String,
+    /// Random, and kept: every guest account of this player follows from it.
+    pub secret: [u8; 32],
+    /// A JWT from the host's backend. Without one he is a guest.
+    pub ticket: Option<String>,
+    /// Without one, the first key that is met is pinned.
+    pub server_key: Option<PublicKey>,
+}
+
+impl Identity {
+    pub fn guest(name: &str, secret: [u8; 32]) -> Self {
+        Self { name: name.to_owned(), secret, ticket: None, server_key: None }
+    }
+
+    /// Each server gets another guest secret, so none can log in as him anywhere else.
+    pub(crate) fn credential(&self, server: PublicKey) -> Credential {
+        if let Some(ticket) = &self.ticket {
+            return Credential::Ticket(ticket.clone());
+        }
+        let key = hmac::Key::new(hmac::HMAC_SHA256, &self.secret);
+        let mut secret = [0; 32];
+        secret.copy_from_slice(
+            hmac::sign(&key, &[b"wego guest".as_slice(), &server.0].concat()).as_ref(),
+        );
+        Credential::Guest(secret)
+    }
+}

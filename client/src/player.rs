@@ -1,0 +1,364 @@
+//! One player's connection to a server, over as many sessions as it takes. It does no I/O.
+
+use std::collections::VecDeque;
+
+use wego_protocol::net::{Dialer, DialerEvent, Entropy, Moment, SessionId, Versions};
+use wego_protocol::{BattleId, ClientMessage, DecodeError, Farewell, Reason, ServerMessage};
+use wego_sim::OutOfStep;
+
+use crate::{Battle, Identity, Notice, Request};
+
+/// Bytes of messages whose notices the game has not polled. Past this the player disconnects.
+const MAX_UNREAD_BYTES: usize = 512 << 20;
+const MAX_UNREAD_NOTICES: usize = 16_384;
+const FIRST_RETRY_MS: u64 = 100;
+const MAX_RETRY_MS: u64 = 4000;
+
+/// Feed it packets and the time. After each call, [`flush`](Self::flush) it and read its notices.
+pub struct Player {
+    identity: Identity,
+    entropy: Entropy,
+    instance: u64,
+    dialer: Dialer,
+    status: Status,
+    /// Whether he has been logged in before.
+    resuming: bool,
+    failures: u32,
+    /// A request for a seat that has not led to one yet.
+    wish: Option<ClientMessage>,
+    battle: Option<Battle>,
+    /// A battle that he has left, though the server may not have heard so.
+    left: Option<BattleId>,
+    notices: VecDeque<Notice>,
+    unread_bytes: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    /// Until the server has said where he is.
+    Connecting,
+    Online,
+    Resting(Moment),
+    /// He leaves once all that he sent has arrived.
+    Draining,
+    Closing,
+    Closed,
+}
+
+impl Player {
+    pub fn new(now: Moment, identity: Identity, mut entropy: Entropy) -> Self {
+        Self {
+            dialer: Dialer::new(
+                now,
+                SessionId(entropy.word()),
+                Versions::CURRENT,
+                identity.server_key,
+            ),
+            instance: entropy.word(),
+            identity,
+            entropy,
+            status: Status::Connecting,
+            resuming: false,
+            failures: 0,
+            wish: None,
+            battle: None,
+            left: None,
+            notices: VecDeque::new(),
+            unread_bytes: 0,
+        }
+    }
+
+    /// When a flush changes this, send from a new port: a NAT may hold the old one dead.
+    pub fn session(&self) -> SessionId {
+        self.dialer.id()
+    }
+
+    pub fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    /// Replaces the ticket for later logins. Do so before it expires, or he cannot come back.
+    pub fn set_ticket(&mut self, ticket: String) {
+        self.identity.ticket = Some(ticket);
+    }
+
+    pub fn battle(&self) -> Option<&Battle> {
+        self.battle.as_ref()
+    }
+
+    pub fn round_trip_ms(&self) -> Option<u64> {
+        self.dialer.round_trip_ms()
+    }
+
+    /// Whether he is gone for good.
+    pub fn is_closed(&self) -> bool {
+        self.status == Status::Closed
+    }
+
+    /// Fails if the request cannot be sent. The server's own refusal comes as a notice.
+    pub fn send(&mut self, request: Request) -> Result<(), Reason> {
+        if matches!(self.status, Status::Draining | Status::Closing | Status::Closed) {
+            return Err(Reason::OFFLINE);
+        }
+        let battle = self.battle.as_mut().ok_or(Reason::NOT_SEATED);
+        let message = match request {
+            Request::QuickMatch { mode, squad } => {
+                self.wish(ClientMessage::QuickMatch { mode, squad })?
+            }
+            Request::CreateRoom { mode, squad } => {
+                self.wish(ClientMessage::CreateRoom { mode, squad })?
+            }
+            Request::JoinRoom { code, squad, team } => {
+                self.wish(ClientMessage::JoinRoom { code, squad, team })?
+            }
+            Request::Plan { round, plan, ready } => battle?.submit(round, plan, ready)?,
+            Request::Ready { round, ready } => battle?.set_ready(round, ready)?,
+            Request::Resign => battle?.resign(),
+            Request::Leave => Some(self.leave().ok_or(Reason::NOT_SEATED)?),
+            Request::Cancel if self.wish.take().is_some() => Some(ClientMessage::Cancel),
+            _ if self.status != Status::Online => return Err(Reason::OFFLINE),
+            Request::Cancel => Some(ClientMessage::Cancel),
+            Request::StartRoom => Some(ClientMessage::StartRoom),
+            Request::Chat { team_only, text } => {
+                Some(within_limit(ClientMessage::Chat { team_only, text })?)
+            }
+        };
+        if self.status == Status::Online {
+            self.transmit(message);
+        }
+        Ok(())
+    }
+
+    /// Delivers what he has sent, then says goodbye. His seat is kept for a while, as after a crash.
+    pub fn close(&mut self) {
+        match self.status {
+            Status::Connecting | Status::Online => self.status = Status::Draining,
+            Status::Resting(_) => self.finish(Farewell::QUIT),
+            _ => {}
+        }
+    }
+
+    /// Takes one packet from the server.
+    pub fn receive(&mut self, now: Moment, packet: &[u8]) {
+        self.dialer.receive(now, packet);
+        self.handle_events(now);
+    }
+
+    /// Does what is due, and returns the packets to send.
+    pub fn flush(&mut self, now: Moment) -> Vec<Vec<u8>> {
+        match self.status {
+            Status::Resting(until) if until <= now => {
+                let session = SessionId(self.entropy.word());
+                self.dialer =
+                    Dialer::new(now, session, Versions::CURRENT, self.identity.server_key);
+                self.status = Status::Connecting;
+            }
+            Status::Draining if self.dialer.is_drained() => {
+                self.dialer.close(now);
+                self.status = Status::Closing;
+            }
+            _ => {}
+        }
+        let packets = self.dialer.flush(now).collect();
+        self.handle_events(now);
+        packets
+    }
+
+    /// When to flush again, if nothing arrives and nothing is sent before.
+    pub fn next_deadline(&self) -> Moment {
+        match self.status {
+            Status::Resting(until) => until.min(self.dialer.next_deadline()),
+            _ => self.dialer.next_deadline(),
+        }
+    }
+
+    pub fn next_notice(&mut self) -> Option<Notice> {
+        if self.notices.len() <= 1 {
+            self.unread_bytes = 0;
+        }
+        self.notices.pop_front()
+    }
+
+    fn wish(&mut self, message: ClientMessage) -> Result<Option<ClientMessage>, Reason> {
+        if self.battle.is_some() || self.wish.is_some() {
+            return Err(Reason::ALREADY_SEATED);
+        }
+        self.wish = Some(within_limit(message)?);
+        Ok(self.wish.clone())
+    }
+
+    fn leave(&mut self) -> Option<ClientMessage> {
+        let battle = self.battle.take()?.briefing().battle;
+        self.left = Some(battle);
+        Some(ClientMessage::Leave { battle })
+    }
+
+    fn transmit(&mut self, messages: impl IntoIterator<Item = ClientMessage>) {
+        for message in messages {
+            self.dialer.send(&message.encode());
+        }
+    }
+
+    fn finish(&mut self, reason: Farewell) {
+        self.status = Status::Closed;
+        self.notices.push_back(Notice::Disconnected { reason, retrying: false });
+    }
+
+    fn abandon(&mut self, now: Moment, reason: Farewell) {
+        self.dialer.close(now);
+        self.finish(reason);
+    }
+
+    fn lose_session(&mut self, now: Moment, reason: Farewell) {
+        if !reason.is_passing() || matches!(self.status, Status::Draining | Status::Closing) {
+            return self.finish(reason);
+        }
+        // Spread out, so that those who lost a server together do not all return together.
+        let longest = (FIRST_RETRY_MS << self.failures.min(8)).min(MAX_RETRY_MS);
+        self.status = Status::Resting(now + longest / 2 + self.entropy.below(longest / 2));
+        self.failures += 1;
+        self.battle.iter_mut().for_each(Battle::suspend);
+        self.notices.push_back(Notice::Disconnected { reason, retrying: true });
+    }
+
+    fn handle_events(&mut self, now: Moment) {
+        while let Some(event) = self.dialer.next_event() {
+            match event {
+                _ if matches!(self.status, Status::Closed | Status::Resting(_)) => {}
+                DialerEvent::Opened(key) => {
+                    self.identity.server_key = Some(key);
+                    let (name, credential) =
+                        (self.identity.name.clone(), self.identity.credential(key));
+                    self.transmit([ClientMessage::Login {
+                        name,
+                        credential,
+                        instance: self.instance,
+                        resume: self.resuming,
+                    }]);
+                }
+                DialerEvent::Closed(reason) => self.lose_session(now, reason),
+                DialerEvent::Message(bytes) => self.handle_bytes(now, &bytes),
+                _ => {}
+            }
+        }
+    }
+
+    fn handle_bytes(&mut self, now: Moment, bytes: &[u8]) {
+        self.unread_bytes += bytes.len();
+        if self.unread_bytes > MAX_UNREAD_BYTES || self.notices.len() >= MAX_UNREAD_NOTICES {
+            return self.abandon(now, Farewell::BACKLOG);
+        }
+        match ServerMessage::decode(bytes) {
+            Ok(message) => {
+                let notice = self.handle_message(now, message);
+                self.notices.extend(notice);
+            }
+            Err(DecodeError::UnknownKind(_)) => {}
+            Err(_) => self.abandon(now, Farewell::BAD_STREAM),
+        }
+    }
+
+    /// The server has said where he is, so a wish that it has not heard can go.
+    fn come_online(&mut self) {
+        if self.status == Status::Connecting {
+            self.status = Status::Online;
+            self.transmit(self.wish.clone());
+        }
+    }
+
+    fn handle_message(&mut self, now: Moment, message: ServerMessage) -> Option<Notice> {
+        Some(match message {
+            ServerMessage::Welcome { account, modes } => {
+                (self.resuming, self.failures) = (true, 0);
+                Notice::Connected { account, modes, server_key: self.identity.server_key? }
+            }
+            ServerMessage::Idle => {
+                self.battle = None;
+                self.come_online();
+                Notice::Idle
+            }
+            ServerMessage::Queued { mode } => Notice::Queued { mode },
+            ServerMessage::Waiting { room } => {
+                self.wish = None;
+                self.come_online();
+                Notice::Waiting(room)
+            }
+            ServerMessage::Joined { briefing, .. } if self.left == Some(briefing.battle) => {
+                self.transmit([ClientMessage::Leave { battle: briefing.battle }]);
+                self.come_online();
+                return None;
+            }
+            ServerMessage::Joined { briefing, round, view } => {
+                (self.wish, self.battle) =
+                    (None, Battle::join(*briefing, round, view, self.battle.take()));
+                self.come_online();
+                let Some(battle) = &self.battle else {
+                    self.abandon(now, Farewell::WRONG_VERSION);
+                    return None;
+                };
+                Notice::Joined {
+                    briefing: battle.briefing().clone(),
+                    round,
+                    knowledge: battle.knowledge().clone(),
+                }
+            }
+            ServerMessage::Refused { request, serial, refusal } => {
+                self.wish.take_if(|wish| wish.kind() == request);
+                let late = matches!(refusal.reason, Reason::WRONG_ROUND | Reason::NOT_PLANNING);
+                self.battle
+                    .iter_mut()
+                    .filter(|_| serial > 0 && !late)
+                    .for_each(|battle| battle.withdraw(serial));
+                Notice::Refused { request, refusal }
+            }
+            message => return self.handle_battle_message(now, message),
+        })
+    }
+
+    fn handle_battle_message(&mut self, now: Moment, message: ServerMessage) -> Option<Notice> {
+        let battle = self.battle.as_mut()?;
+        match message {
+            ServerMessage::LastRound { round, story } => Some(Notice::LastRound { round, story }),
+            ServerMessage::StandingPlan { round, serial, plan } => {
+                battle.adopt(round, serial, plan)
+            }
+            ServerMessage::PlanStands { round, serial } => battle.confirm(round, serial),
+            ServerMessage::Readiness { round, ready } => Some(Notice::Readiness { round, ready }),
+            ServerMessage::Chat { seat, team_only, text } => {
+                Some(Notice::Chat { seat, team_only, text })
+            }
+            ServerMessage::Phase { phase, deadline, .. } => {
+                let (notice, missed) = battle.enter(phase, self.dialer.local_time(now, deadline));
+                self.transmit(missed);
+                Some(notice)
+            }
+            ServerMessage::RoundPlayed { round, serial, locked, story, update } => {
+                let notice =
+                    battle.play(round, serial, self.dialer.local_time(now, locked), story, &update);
+                if matches!(notice, Notice::RoundPlayed { out_of_step: Some(OutOfStep::View), .. })
+                {
+                    self.notices.push_back(notice);
+                    self.dialer.close(now);
+                    self.lose_session(now, Farewell::FORGOTTEN);
+                    return None;
+                }
+                Some(notice)
+            }
+            ServerMessage::Ended { outcome, seed } => {
+                battle.end(outcome, seed);
+                None
+            }
+            ServerMessage::ReplayPart { last, bytes } => {
+                let ended = battle.collect_replay(&bytes, last)?;
+                let leave = self.leave();
+                self.transmit(leave);
+                Some(ended)
+            }
+            _ => None,
+        }
+    }
+}
+
+fn within_limit(message: ClientMessage) -> Result<ClientMessage, Reason> {
+    Ok(ClientMessage::decode(&message.encode())?)
+}

@@ -1,0 +1,64 @@
+//! The folder in which a client keeps its guest secret and the keys that it has pinned.
+
+use std::io::{ErrorKind, Write};
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use wego_protocol::net::{Entropy, PublicKey};
+
+use crate::ConnectError;
+
+pub(crate) struct Profile(pub(crate) PathBuf);
+
+impl Profile {
+    /// Made on first use.
+    pub(crate) fn secret(&self) -> Result<[u8; 32], ConnectError> {
+        let path = self.0.join("secret");
+        if !path.exists() {
+            write_once(&path, Entropy::system().bytes())
+                .map_err(|source| failure(&path, source))?;
+        }
+        read(&path)?.ok_or_else(|| failure(&path, ErrorKind::NotFound.into()))
+    }
+
+    pub(crate) fn pinned(&self, server: SocketAddr) -> Result<Option<PublicKey>, ConnectError> {
+        Ok(read(&self.pin_path(server))?.map(PublicKey))
+    }
+
+    pub(crate) fn pin(&self, server: SocketAddr, key: PublicKey) -> io::Result<()> {
+        write_once(&self.pin_path(server), key.0)
+    }
+
+    fn pin_path(&self, server: SocketAddr) -> PathBuf {
+        // Windows allows no colon in a name.
+        self.0.join(format!("{}_{}.pin", server.ip(), server.port()).replace(':', "-"))
+    }
+}
+
+fn failure(path: &Path, source: io::Error) -> ConnectError {
+    ConnectError::Profile { path: path.to_owned(), source }
+}
+
+fn read(path: &Path) -> Result<Option<[u8; 32]>, ConnectError> {
+    let text = match fs::read_to_string(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        text => text.map_err(|source| failure(path, source))?,
+    };
+    let key = text.trim_start_matches('\u{feff}').parse::<PublicKey>();
+    key.map(|key| Some(key.0))
+        .map_err(|problem| failure(path, io::Error::new(ErrorKind::InvalidData, problem)))
+}
+
+/// The file appears whole, readable by its owner alone, and never replaces another.
+fn write_once(path: &Path, bytes: [u8; 32]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    writeln!(file, "{}", hex::encode(bytes))?;
+    file.as_file().sync_all()?;
+    match file.persist_noclobber(path) {
+        Err(refused) if refused.error.kind() != ErrorKind::AlreadyExists => Err(refused.error),
+        _ => Ok(()),
+    }
+}

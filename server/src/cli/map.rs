@@ -1,0 +1,48 @@
+//! `wego-server map`.
+
+use std::io::Write;
+use std::path::Path;
+
+use wego_protocol::{Cell, Ground};
+use wego_sim::{Grid, Map};
+
+use crate::input::{Problems, printable};
+use crate::maps::Layout;
+use crate::transcript::draw;
+
+pub(super) fn show(path: &Path, out: &mut impl Write) -> anyhow::Result<()> {
+    let mut problems = Problems::default();
+    let layout = Layout::open(path, None, &mut problems);
+    let layout = problems.or(layout)?;
+    let sheet = &layout.sheet;
+    let index = |cell: Cell| usize::from(cell.y) * usize::from(sheet.width) + usize::from(cell.x);
+    let mut symbols: Vec<char> = layout.ground.iter().copied().map(Map::symbol).collect();
+
+    let grid = sheet.grid.unwrap_or(Grid::Square);
+    writeln!(
+        out,
+        "{} x {} {}",
+        sheet.width,
+        sheet.height,
+        if grid == Grid::Hex { "hexes" } else { "cells" }
+    )?;
+    // Until a legend gives the layers a meaning, each is drawn with a letter of its own.
+    let by_letter = sheet.grid.is_some()
+        && layout
+            .ground
+            .iter()
+            .skip(index(Cell::new(0, sheet.padding_rows)))
+            .all(|ground| *ground == Ground::Free);
+    for (layer, letter) in sheet.layers.iter().zip(('A'..='Z').cycle()) {
+        write!(out, "layer \"{}\": {} filled cells", printable(&layer.name), layer.cells.len())?;
+        if by_letter {
+            write!(out, ", drawn as {letter}")?;
+            layer.cells.iter().for_each(|(cell, _)| symbols[index(*cell)] = letter);
+        }
+        writeln!(out)?;
+    }
+    for (cells, digit) in layout.spawns.iter().zip('1'..) {
+        cells.iter().for_each(|cell| symbols[index(*cell)] = digit);
+    }
+    Ok(write!(out, "\n{}", draw(grid, (sheet.width, sheet.height), |cell| symbols[index(cell)]))?)
+}

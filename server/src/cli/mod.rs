@@ -1,0 +1,199 @@
+//! The command line.
+
+mod map;
+mod replay;
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand};
+use wego_protocol::Team;
+use wego_protocol::limits::{MAX_NAME_CHARS, is_plain_text};
+use wego_sim::Seed;
+
+use crate::config::{Config, Files, Overrides};
+use crate::input::Source;
+use crate::runtime;
+use crate::scenario::{self, Scenario};
+use crate::ticket::MAX_SUBJECT_CHARS;
+use crate::transcript::Transcript;
+
+/// A dedicated server for tactics games with simultaneous turns. With no command, it serves.
+#[derive(Parser)]
+#[command(name = "wego-server", version)]
+struct Arguments {
+    #[command(flatten)]
+    settings: SettingFlags,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Args)]
+struct SettingFlags {
+    /// The settings file. Rulesets, items, squads, modes and maps are looked for beside it
+    #[arg(long, global = true, value_name = "FILE", env = "WEGO_CONFIG")]
+    config: Option<PathBuf>,
+    /// Changes one setting, such as round.playback_ms=0 or timeline.round_ms=4000
+    #[arg(long, global = true, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    set: Vec<(String, String)>,
+    /// The UDP address for players [default: [::]:7777]
+    #[arg(long, global = true, value_name = "ADDR")]
+    listen: Option<String>,
+    /// The address for /metrics, /healthz and /readyz [default: 127.0.0.1:9100]
+    #[arg(long, global = true, value_name = "ADDR")]
+    http: Option<String>,
+    /// Where the key and replays are kept [default: data]
+    #[arg(long, global = true, value_name = "DIR")]
+    data_dir: Option<String>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Reports every mistake in the configuration
+    Check {
+        /// The settings file or its folder, in place of --config
+        path: Option<PathBuf>,
+    },
+    /// Plays a scenario's rounds with no network
+    Simulate {
+        file: PathBuf,
+        /// Print one JSON object a line
+        #[arg(long)]
+        json: bool,
+        /// Print only what this team is sent
+        #[arg(long, value_name = "TEAM")]
+        view: Option<u32>,
+        /// Use this seed in place of the scenario's
+        #[arg(long, value_name = "N")]
+        seed: Option<Seed>,
+    },
+    /// Draws a map as text, and lists its layers
+    Map { file: PathBuf },
+    /// Verifies, prints or exports replays
+    #[command(subcommand)]
+    Replay(replay::Command),
+    /// Prints a ticket that logs a player in
+    Ticket {
+        /// His id in your backend
+        subject: String,
+        /// What other players see, whatever his client says
+        #[arg(long)]
+        name: Option<String>,
+        #[arg(long, default_value = "1h", value_parser = humantime::parse_duration)]
+        lifetime: Duration,
+        /// Which of auth.keys signs it [default: the first that can]
+        #[arg(long, value_name = "ID")]
+        key: Option<String>,
+    },
+    /// Prints the public key that clients pin, making it if there is none
+    Key,
+}
+
+fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text
+        .split_once('=')
+        .filter(|(key, _)| !key.trim().is_empty())
+        .ok_or("expected KEY=VALUE")?;
+    Ok((key.to_owned(), value.to_owned()))
+}
+
+/// Runs the `wego-server` command with the process's arguments.
+pub fn main() -> ExitCode {
+    let mut out = BufWriter::new(io::stdout());
+    let result = run(Arguments::parse(), &mut out);
+    match result.and(out.flush().map_err(Into::into)) {
+        Ok(()) => ExitCode::SUCCESS,
+        // As when the output goes to `head`.
+        Err(error)
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+impl SettingFlags {
+    fn overrides(&self) -> Overrides {
+        let variables = std::env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        });
+        let mut overrides =
+            Overrides::from_variables(variables.filter(|(name, _)| name != "WEGO_CONFIG"));
+        self.set.iter().for_each(|(key, value)| overrides.set("--set", key, value));
+        for (flag, key, value) in [
+            ("--listen", "listen", &self.listen),
+            ("--http", "http", &self.http),
+            ("--data-dir", "data_dir", &self.data_dir),
+        ] {
+            value.iter().for_each(|value| {
+                overrides.set(flag, key, &serde_json::Value::from(value.as_str()).to_string())
+            });
+        }
+        overrides
+    }
+}
+
+fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<()> {
+    let (path, overrides) = (arguments.settings.config.as_deref(), arguments.settings.overrides());
+    match arguments.command {
+        None => runtime::serve(Config::load(path, &overrides)?, &overrides.strays)?,
+        Some(Command::Check { path: given }) => {
+            let modes = Config::load(given.as_deref().or(path), &overrides)?.modes.infos();
+            let names: Vec<_> = modes.iter().map(|mode| mode.name.as_str()).collect();
+            writeln!(out, "No mistakes. Modes: {}.", names.join(", "))?;
+        }
+        Some(Command::Simulate { file, json, view, seed }) => {
+            // Variables that are meant for a server do not stop a scenario, but a mistyped flag does.
+            let (mut rules, others) = overrides.split();
+            rules.extend(others.into_iter().filter(|setting| setting.is_from("--set")));
+            let scenario = Scenario::load(
+                &Source::read(&file)?,
+                file.parent().or(Some(Path::new(""))),
+                &Files::new(path),
+                rules,
+                seed,
+            )?;
+            let mut transcript = Transcript::new(out, json, &scenario.setup);
+            scenario::play(&scenario, view.map(Team), &mut transcript, |warning| {
+                eprintln!("warning: {warning}")
+            })?;
+        }
+        Some(Command::Map { file }) => map::show(&file, out)?,
+        Some(Command::Replay(command)) => command.run(out)?,
+        Some(Command::Ticket { subject, name, lifetime, key }) => {
+            anyhow::ensure!(
+                is_plain_text(&subject, MAX_SUBJECT_CHARS),
+                "a subject is 1 to {MAX_SUBJECT_CHARS} plain characters"
+            );
+            anyhow::ensure!(
+                name.iter().all(|name| is_plain_text(name, MAX_NAME_CHARS)),
+                "a name is 1 to {MAX_NAME_CHARS} plain characters"
+            );
+            let expires = runtime::unix_seconds().saturating_add(lifetime.as_secs());
+            writeln!(
+                out,
+                "{}",
+                Config::load(path, &overrides)?.keyring.mint(
+                    &subject,
+                    name.as_deref(),
+                    expires,
+                    key.as_deref()
+                )?
+            )?;
+        }
+        Some(Command::Key) => writeln!(
+            out,
+            "{}",
+            runtime::server_key(&Config::load(path, &overrides)?.settings.data_dir)?.public()
+        )?,
+    }
+    Ok(())
+}

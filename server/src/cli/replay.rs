@@ -1,0 +1,156 @@
+//! `wego-server replay`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use clap::Subcommand;
+
+use crate::input::{Problem, printable};
+use crate::replay::{EXTENSION, Entry, Replay, seed_hash, verify};
+use crate::scenario::{export, spell};
+use crate::transcript::{Transcript, unique_names};
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Plays replays again, and names the first difference in each
+    Verify {
+        /// Replays, or folders of them
+        #[arg(required = true, value_name = "FILE")]
+        paths: Vec<PathBuf>,
+        /// Also check the seed against the hash that players were given at the start
+        #[arg(long, value_name = "HEX")]
+        seed_hash: Option<String>,
+    },
+    /// Prints a replay
+    Show {
+        file: PathBuf,
+        /// Print one JSON object a line
+        #[arg(long)]
+        json: bool,
+    },
+    /// Prints a replay as a scenario for `simulate`
+    Export {
+        file: PathBuf,
+        /// Write it to this file instead
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+}
+
+impl Command {
+    pub(super) fn run(self, out: &mut impl Write) -> anyhow::Result<()> {
+        match self {
+            Self::Verify { paths, seed_hash } => verify_all(&paths, seed_hash.as_deref(), out),
+            Self::Show { file, json } => show(&mut Replay::open(&file)?, json, out),
+            Self::Export { file, output } => {
+                let scenario = export(&mut Replay::open(&file)?)?;
+                match output {
+                    Some(path) => std::fs::write(&path, scenario)
+                        .with_context(|| format!("cannot write {}", path.display())),
+                    None => Ok(out.write_all(scenario.as_bytes())?),
+                }
+            }
+        }
+    }
+}
+
+fn verify_all(
+    paths: &[PathBuf],
+    promised: Option<&str>,
+    out: &mut impl Write,
+) -> anyhow::Result<()> {
+    let mut files = Vec::new();
+    for path in paths {
+        match path.read_dir() {
+            Ok(entries) => files.extend(
+                entries
+                    .flatten()
+                    .map(|entry| entry.path())
+                    .filter(|path| path.extension().is_some_and(|ending| ending == EXTENSION)),
+            ),
+            Err(_) => files.push(path.clone()),
+        }
+    }
+    files.sort();
+    anyhow::ensure!(!files.is_empty(), "there are no replays there");
+    let mut failed = 0;
+    for file in &files {
+        match verify_one(file, promised) {
+            Ok(verdict) => {
+                writeln!(out, "{}: verified, {verdict}", printable(&file.display().to_string()))?
+            }
+            Err(problem) => {
+                failed += 1;
+                writeln!(out, "{problem}")?;
+            }
+        }
+    }
+    anyhow::ensure!(failed == 0, "{failed} of {} replays did not verify", files.len());
+    Ok(())
+}
+
+fn verify_one(file: &Path, promised: Option<&str>) -> Result<String, Problem> {
+    let mut replay = Replay::open(file)?;
+    let hash = hex::encode(seed_hash(replay.header.setup.seed));
+    if promised.is_some_and(|promised| !promised.trim().eq_ignore_ascii_case(&hash)) {
+        return Err(replay.problem(format_args!("the seed's hash is {hash}, not the one given")));
+    }
+    let (rounds, outcome) = verify(&mut replay)?;
+    let winner =
+        outcome.winner.map_or_else(|| "no winner".to_owned(), |team| format!("won by team {team}"));
+    Ok(format!("{rounds} rounds, {winner}"))
+}
+
+pub(crate) fn show(
+    replay: &mut Replay<'_>,
+    json: bool,
+    out: &mut impl Write,
+) -> anyhow::Result<()> {
+    let (header, setup) = (&replay.header, replay.header.setup.clone());
+    let names: Vec<_> = unique_names(&setup)
+        .into_iter()
+        .zip(setup.soldiers.iter().map(|soldier| soldier.id))
+        .collect();
+    let mut transcript = Transcript::new(out, json, &setup);
+    let (battle, mode, map) =
+        (printable(&header.battle), printable(&header.mode), printable(setup.map.name()));
+    transcript.remark(format_args!(
+        "Battle {battle}: {mode} on {map}, simulation version {}",
+        header.sim_version
+    ))?;
+    transcript.remark(format_args!(
+        "Seed {}\nHash {}",
+        String::from(setup.seed),
+        hex::encode(seed_hash(setup.seed))
+    ))?;
+    for player in &header.players {
+        transcript.remark(format_args!(
+            "Seat {}, team {}: {}",
+            player.seat,
+            player.team,
+            printable(&player.name)
+        ))?;
+    }
+    let mut last = 0;
+    loop {
+        let round = match replay.next_entry()? {
+            Entry::Round(round) => round,
+            Entry::Outcome(outcome) => return Ok(transcript.outcome(last, outcome)?),
+        };
+        last = round.number;
+        transcript.remark(format_args!("\nRound {last}"))?;
+        round
+            .resigned
+            .iter()
+            .try_for_each(|seat| transcript.remark(format_args!("seat {seat} resigns")))?;
+        for queue in round.plans.iter().flat_map(|entry| &entry.plan.queues) {
+            let name =
+                names.iter().find(|(_, id)| *id == queue.soldier).map_or("?", |(name, _)| name);
+            let orders: Vec<String> =
+                queue.orders.iter().map(|order| spell(order, &names)).collect();
+            transcript.remark(format_args!("{}: {}", printable(name), orders.join("; ")))?;
+        }
+        transcript.truth(last, &round.events, None)?;
+    }
+}

@@ -1,0 +1,57 @@
+//! Settings from variables and flags.
+
+use super::Files;
+use super::files::parse;
+use crate::input::{Document, Problems};
+
+/// Each is laid over the ones before it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Overrides {
+    settings: Vec<Document>,
+    /// `WEGO_` variables that name no key. Kubernetes sets such, so they are no mistake.
+    pub(crate) strays: Vec<String>,
+}
+
+impl Overrides {
+    /// `WEGO_ROUND_PLAYBACK_MS` sets `round.playback_ms`, and so does `WEGO_ROUND__PLAYBACK_MS`.
+    pub(crate) fn from_variables(variables: impl Iterator<Item = (String, String)>) -> Self {
+        let keys = ["server.toml", "rulesets/timeline.toml"]
+            .map(built_in)
+            .map(|defaults| defaults.leaves())
+            .concat();
+        let mut overrides = Self::default();
+        let mut variables: Vec<_> = variables.collect();
+        variables.sort();
+        for (variable, value) in variables {
+            let Some(name) = variable.strip_prefix("WEGO_").map(str::to_lowercase) else {
+                continue;
+            };
+            let listed = keys.iter().find(|key| key.replace('.', "_") == name).cloned();
+            match listed.or_else(|| name.contains("__").then(|| name.replace("__", "."))) {
+                Some(key) => overrides.set(&variable, &key, &value),
+                None => overrides.strays.push(variable),
+            }
+        }
+        overrides
+    }
+
+    pub(crate) fn set(&mut self, origin: &str, key: &str, value: &str) {
+        self.settings.push(Document::setting(origin, key, value));
+    }
+
+    /// Those that concern the rules, and those that concern the server.
+    pub(crate) fn split(&self) -> (Vec<Document>, Vec<Document>) {
+        let mut of_the_rules = built_in("rulesets/timeline.toml").names();
+        of_the_rules.extend(["rulesets".into(), "items".into()]);
+        self.settings
+            .iter()
+            .cloned()
+            .partition(|setting| setting.names().iter().any(|name| of_the_rules.contains(name)))
+    }
+}
+
+/// A built-in file's mistakes are reported where it is loaded in earnest.
+fn built_in(name: &str) -> Document {
+    let parsed = Files::built_in(name).and_then(|source| parse(source, &mut Problems::default()));
+    parsed.unwrap_or_else(|| Document::empty(name))
+}

@@ -1,0 +1,115 @@
+//! `server.toml`.
+
+use std::net::SocketAddr;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use tracing_subscriber::EnvFilter;
+use wego_protocol::limits::{MAX_CLIENT_MESSAGE, MAX_SERVER_MESSAGE};
+use wego_protocol::net::{Limits, Rate};
+
+use super::Files;
+use super::files::parse;
+use crate::input::{Document, Problems};
+use crate::ticket::{Auth, Keyring};
+
+const DAY_MS: u32 = 86_400_000;
+
+#[derive(Clone, Deserialize)]
+pub(crate) struct Settings {
+    pub(crate) listen: SocketAddr,
+    pub(crate) http: SocketAddr,
+    pub(crate) data_dir: PathBuf,
+    pub(crate) workers: u32,
+    pub(crate) log: String,
+    pub(crate) round: RoundTimes,
+    pub(crate) lobby: LobbyLimits,
+    pub(crate) net: Limits,
+    pub(crate) limits: SessionLimits,
+    pub(crate) replays: Retention,
+    pub(crate) auth: Auth,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+pub(crate) struct RoundTimes {
+    pub(crate) planning_ms: u32,
+    pub(crate) playback_ms: u32,
+    pub(crate) forfeit_ms: u32,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+pub(crate) struct LobbyLimits {
+    pub(crate) rooms: u32,
+    pub(crate) waiting_ms: u32,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+pub(crate) struct SessionLimits {
+    pub(crate) messages: Rate,
+    pub(crate) excess: Rate,
+    pub(crate) chat: Rate,
+    pub(crate) room_codes: Rate,
+    pub(crate) search_nodes: Rate,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+pub(crate) struct Retention {
+    pub(crate) keep: u32,
+    pub(crate) megabytes: u32,
+}
+
+impl Settings {
+    pub(super) fn load(
+        files: &Files,
+        overrides: Vec<Document>,
+        problems: &mut Problems,
+    ) -> Option<(Self, Keyring)> {
+        let mut document = parse(Files::built_in("server.toml")?, problems)?;
+        let hosts = files.host_settings().and_then(|source| parse(source, problems));
+        hosts.into_iter().chain(overrides).for_each(|over| document.overlay(over));
+        let settings: Self = document.read(problems)?;
+        settings.check(&document, problems);
+        let keyring = Keyring::load(&settings.auth, files, &document, problems);
+        Some((settings, keyring))
+    }
+
+    fn check(&self, document: &Document, problems: &mut Problems) {
+        let mut bound = |key: &str, value: u32, range: RangeInclusive<u32>| {
+            if !range.contains(&value) {
+                problems.add(document.problem(
+                    key,
+                    format_args!("{value} is outside {} to {}", range.start(), range.end()),
+                ));
+            }
+        };
+        let Self { round, lobby, net, limits, .. } = self;
+        bound("workers", self.workers, 0..=256);
+        bound("round.planning_ms", round.planning_ms, 1..=DAY_MS);
+        bound("round.playback_ms", round.playback_ms, 0..=DAY_MS);
+        bound("round.forfeit_ms", round.forfeit_ms, 1..=DAY_MS);
+        bound("lobby.waiting_ms", lobby.waiting_ms, 1..=DAY_MS);
+        bound("net.backlog_bytes", net.backlog_bytes, MAX_SERVER_MESSAGE as u32 + 1024..=1 << 30);
+        // Clients send a keep-alive after 5 s.
+        bound("net.timeout_ms", net.timeout_ms, 6000..=DAY_MS);
+        bound(
+            "limits.messages.burst",
+            limits.messages.burst,
+            (MAX_CLIENT_MESSAGE >> 10) as u32 + 1..=u32::MAX,
+        );
+        bound("auth.leeway_seconds", self.auth.leeway_seconds, 0..=3600);
+        let rates = [
+            ("net.handshakes", net.handshakes),
+            ("net.handshakes_per_address", net.handshakes_per_address),
+            ("limits.messages", limits.messages),
+            ("limits.search_nodes", limits.search_nodes),
+        ];
+        for (key, rate) in rates {
+            bound(&format!("{key}.per_second"), rate.per_second, 1..=u32::MAX);
+            bound(&format!("{key}.burst"), rate.burst, 1..=u32::MAX);
+        }
+        if let Err(error) = EnvFilter::try_new(&self.log) {
+            problems.add(document.problem("log", error));
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Where each player is. One thread keeps it and each has one place, so nobody is seated twice.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use metrics::gauge;
+use wego_protocol::net::{Entropy, Moment, PeerId, Timers};
+use wego_protocol::{BattleId, ClientMessage, Reason, Seat, ServerMessage};
+
+use super::matchmaking::{Code, Party};
+use crate::config::Config;
+use crate::room::{Command, Commands};
+
+pub(super) struct Lobby {
+    pub(super) config: Arc<Config>,
+    pub(super) entropy: Entropy,
+    /// Those who are connected or have a place.
+    pub(super) accounts: HashMap<Arc<str>, Account>,
+    /// Those who wait for a battle: one party for each mode's quick match, and the private rooms.
+    pub(super) parties: BTreeMap<Code, Party>,
+    pub(super) quick_matches: BTreeMap<String, Code>,
+    pub(super) timers: Timers<Code>,
+    pub(super) battles: BTreeMap<BattleId, Vec<Arc<str>>>,
+    pub(super) messages: Vec<(PeerId, ServerMessage)>,
+    pub(super) commands: Commands,
+}
+
+pub(super) struct Account {
+    pub(super) name: String,
+    pub(super) peer: Option<PeerId>,
+    instance: u64,
+    pub(super) place: Place,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Place {
+    Idle,
+    Party(Code),
+    Seated(BattleId, Seat),
+}
+
+impl Lobby {
+    pub(super) fn new(config: Arc<Config>, entropy: Entropy) -> Self {
+        let (accounts, parties, quick_matches, timers, battles, messages, commands) =
+            Default::default();
+        Self {
+            config,
+            entropy,
+            accounts,
+            parties,
+            quick_matches,
+            timers,
+            battles,
+            messages,
+            commands,
+        }
+    }
+
+    /// An account's session, and the instance of the client on it.
+    pub(super) fn connection_of(&self, account: &str) -> Option<(PeerId, u64)> {
+        self.accounts.get(account).and_then(|known| Some((known.peer?, known.instance)))
+    }
+
+    pub(super) fn seat_of(&self, account: &str) -> Option<(BattleId, Seat)> {
+        match self.place_of(account) {
+            Place::Seated(battle, seat) => Some((battle, seat)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn connect(&mut self, account: Arc<str>, name: String, peer: PeerId, instance: u64) {
+        let place = self.place_of(&account);
+        self.accounts.insert(account.clone(), Account { name, peer: Some(peer), instance, place });
+        match place {
+            Place::Idle => self.make_idle(&account),
+            Place::Party(code) => self.note_presence(code, &account, Moment::NEVER),
+            Place::Seated(battle, seat) => {
+                self.commands.push((battle, Command::Connect(seat, Some(peer))))
+            }
+        }
+    }
+
+    pub(super) fn disconnect(&mut self, now: Moment, account: &Arc<str>, peer: PeerId) {
+        // A session that was taken over no longer speaks for its account.
+        let Some(known) = self.accounts.get_mut(account).filter(|known| known.peer == Some(peer))
+        else {
+            return;
+        };
+        known.peer = None;
+        match known.place {
+            Place::Idle => self.make_idle(account),
+            Place::Party(code) => self.note_presence(
+                code,
+                account,
+                now + self.config.settings.round.forfeit_ms.into(),
+            ),
+            Place::Seated(battle, seat) => {
+                self.commands.push((battle, Command::Connect(seat, None)))
+            }
+        }
+    }
+
+    pub(super) fn hear(
+        &mut self,
+        now: Moment,
+        account: &Arc<str>,
+        message: &ClientMessage,
+    ) -> Result<(), Reason> {
+        use ClientMessage::{Cancel, CreateRoom, JoinRoom, Leave, QuickMatch, StartRoom};
+        match (message, self.place_of(account)) {
+            (QuickMatch { mode, squad }, Place::Idle) => {
+                self.quick_match(now, account, mode, squad)?
+            }
+            (CreateRoom { mode, squad }, Place::Idle) => {
+                self.create_room(now, account, mode, squad)?
+            }
+            (JoinRoom { code, squad, team }, Place::Idle) => {
+                self.join_room(account, code, squad, *team)?
+            }
+            (QuickMatch { .. } | CreateRoom { .. } | JoinRoom { .. }, _)
+            | (Cancel, Place::Seated(..)) => {
+                return Err(Reason::ALREADY_SEATED);
+            }
+            (StartRoom, Place::Party(code)) => self.start_room(code, account)?,
+            (StartRoom, _) => return Err(Reason::NOT_OWNER),
+            (Cancel, Place::Party(code)) => self.leave_party(code, account),
+            (Leave { battle }, Place::Seated(his, seat)) if *battle == his => {
+                self.commands.push((his, Command::Leave(seat)));
+                self.make_idle(account);
+            }
+            (Cancel, Place::Idle) => self.make_idle(account),
+            // Its room closed first, and he has been told that he is idle.
+            (Leave { .. }, Place::Idle) => {}
+            (Leave { .. }, _) => return Err(Reason::NOT_SEATED),
+            _ => return Err(Reason::MALFORMED),
+        }
+        Ok(())
+    }
+
+    pub(super) fn close_battle(&mut self, battle: BattleId) {
+        for account in self.battles.remove(&battle).unwrap_or_default() {
+            if self.seat_of(&account).is_some_and(|(his, _)| his == battle) {
+                self.make_idle(&account);
+            }
+        }
+        self.count_rooms();
+    }
+
+    pub(super) fn abort_battles(&mut self) {
+        self.commands.extend(self.battles.keys().map(|battle| (*battle, Command::Abort)));
+    }
+
+    pub(super) fn next_deadline(&self) -> Moment {
+        self.timers.next_deadline()
+    }
+
+    pub(super) fn make_idle(&mut self, account: &str) {
+        match self.accounts.get_mut(account) {
+            Some(Account { peer: Some(peer), place, .. }) => {
+                *place = Place::Idle;
+                self.messages.push((*peer, ServerMessage::Idle));
+            }
+            _ => drop(self.accounts.remove(account)),
+        }
+    }
+
+    pub(super) fn rooms(&self) -> usize {
+        self.battles.len() + self.parties.len() - self.quick_matches.len()
+    }
+
+    pub(super) fn count_rooms(&self) {
+        let queued =
+            self.quick_matches.values().filter_map(|code| self.parties.get(code)).map(Party::size);
+        gauge!(crate::metrics::QUEUED).set(queued.sum::<usize>() as f64);
+        gauge!(crate::metrics::ROOMS).set(self.rooms() as f64);
+    }
+
+    fn place_of(&self, account: &str) -> Place {
+        self.accounts.get(account).map_or(Place::Idle, |known| known.place)
+    }
+}

@@ -1,0 +1,93 @@
+//! A mistake in a file, a variable or a flag.
+
+use std::fmt;
+
+/// Past this many, a file is more likely the wrong file than a flawed one.
+pub(super) const MAX_PER_FILE: usize = 50;
+const MAX_CHARS: usize = 400;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Problem {
+    pub(crate) file: String,
+    pub(crate) line: Option<usize>,
+    pub(crate) key: String,
+    pub(crate) message: String,
+}
+
+impl Problem {
+    pub(crate) fn new(file: &str, line: Option<usize>, message: impl ToString) -> Self {
+        Self { file: file.to_owned(), line, key: String::new(), message: message.to_string() }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&printable(&self.file))?;
+        if let Some(line) = self.line {
+            write!(f, ":{line}")?;
+        }
+        if !self.key.is_empty() {
+            write!(f, ": {}", printable(&self.key))?;
+        }
+        write!(f, ": {}", printable(&self.message))
+    }
+}
+
+impl std::error::Error for Problem {}
+
+#[derive(Debug, Default)]
+pub(crate) struct Problems(Vec<Problem>);
+
+impl Problems {
+    /// Only the first problem with a key counts: later ones follow from it.
+    pub(crate) fn add(&mut self, problem: Problem) {
+        let in_file = || self.0.iter().filter(|known| known.file == problem.file);
+        let follows = |known: &Problem| {
+            let below =
+                problem.key.strip_prefix(&known.key).is_some_and(|rest| rest.starts_with('.'));
+            *known == problem
+                || !known.key.is_empty()
+                    && (known.key == problem.key || below && known.line == problem.line)
+        };
+        if in_file().count() < MAX_PER_FILE && !in_file().any(follows) {
+            self.0.push(problem);
+        }
+    }
+
+    /// The value, or else `None` with its problem noted.
+    pub(crate) fn note<T>(&mut self, result: Result<T, Problem>) -> Option<T> {
+        result.map_err(|problem| self.add(problem)).ok()
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The value, if there is one and nothing was wrong.
+    pub(crate) fn or<T>(mut self, value: Option<T>) -> Result<T, Self> {
+        self.0.sort();
+        value.filter(|_| self.0.is_empty()).ok_or(self)
+    }
+}
+
+impl fmt::Display for Problems {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let count = self.0.len();
+        write!(f, "{count} mistake{}", if count == 1 { "" } else { "s" })?;
+        self.0.iter().try_for_each(|problem| write!(f, "\n{problem}"))
+    }
+}
+
+impl std::error::Error for Problems {}
+
+/// Text from a file, cut to length and with nothing in it that could steer a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    let mut shown = String::new();
+    for c in text.chars().take(MAX_CHARS) {
+        if c.is_control() { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    if text.chars().nth(MAX_CHARS).is_some() {
+        shown.push('…');
+    }
+    shown
+}

@@ -1,0 +1,23 @@
+//! The wego server: sessions in, rooms, matchmaking, replays and metrics.
+//!
+//! Its interface is the `wego-server` command. `docs/architecture.md` says where things are.
+
+mod cli;
+mod config;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
+mod hub;
+mod input;
+mod maps;
+mod metrics;
+mod replay;
+mod room;
+mod runtime;
+mod scenario;
+#[cfg(test)]
+mod tests;
+mod ticket;
+mod transcript;
+
+pub use cli::main;

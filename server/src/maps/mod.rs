@@ -1,0 +1,13 @@
+//! Maps: three file formats, one sheet of layers, and a legend that says what the layers mean.
+
+mod atlas;
+mod layout;
+mod legend;
+mod movingai;
+mod sheet;
+mod text;
+mod tiled;
+
+pub(crate) use atlas::{Arena, Atlas};
+pub(crate) use layout::Layout;
+pub(crate) use sheet::Sheet;

@@ -1,0 +1,206 @@
+//! The file: gzipped lines of JSON. A header, a line for each round, and the outcome.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
+
+use flate2::Compression;
+use flate2::bufread::MultiGzDecoder;
+use flate2::write::GzEncoder;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use wego_protocol::{BattleId, Outcome, Plan, PlayerInfo, Seat};
+use wego_sim::{Fact, Setup};
+
+use crate::input::{Problem, decode};
+
+const FORMAT: &str = "wego-replay";
+const VERSION: u32 = 1;
+/// These two count unpacked bytes.
+const MAX_LINE_BYTES: u64 = 64 << 20;
+const MAX_BYTES: u64 = 4 << 30;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Header {
+    format: String,
+    version: u32,
+    pub(crate) sim_version: u32,
+    /// In hex, as in the file's name.
+    pub(crate) battle: String,
+    pub(crate) mode: String,
+    pub(crate) players: Vec<PlayerInfo>,
+    pub(crate) setup: Setup,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Entry {
+    Round(PlayedRound),
+    Outcome(Outcome),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct PlayedRound {
+    pub(crate) number: u32,
+    /// Those who resigned since the round before.
+    pub(crate) resigned: Vec<Seat>,
+    pub(crate) plans: Vec<SeatPlan>,
+    pub(crate) events: Vec<Fact>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SeatPlan {
+    pub(crate) seat: Seat,
+    pub(crate) plan: Plan,
+}
+
+/// A replay in the making. Each line is a gzip member of its own, so that a running battle keeps
+/// no compressor in memory.
+pub(crate) struct Recorder(Vec<u8>);
+
+impl Recorder {
+    pub(crate) fn new(
+        battle: BattleId,
+        mode: &str,
+        players: Vec<PlayerInfo>,
+        setup: Setup,
+    ) -> Self {
+        let (format, battle, mode) =
+            (FORMAT.to_owned(), format!("{:016x}", battle.0), mode.to_owned());
+        let mut recorder = Self(Vec::new());
+        recorder.add(&Header {
+            format,
+            version: VERSION,
+            sim_version: wego_sim::VERSION,
+            battle,
+            mode,
+            players,
+            setup,
+        });
+        recorder
+    }
+
+    pub(crate) fn round(&mut self, round: PlayedRound) {
+        self.add(&Entry::Round(round));
+    }
+
+    pub(crate) fn finish(&mut self, outcome: Outcome) -> Vec<u8> {
+        self.add(&Entry::Outcome(outcome));
+        std::mem::take(&mut self.0)
+    }
+
+    fn add(&mut self, entry: &impl Serialize) {
+        let mut line = serde_json::to_vec(entry).expect("replay entries have only string keys");
+        line.push(b'\n');
+        let mut member = GzEncoder::new(&mut self.0, Compression::new(2));
+        member
+            .write_all(&line)
+            .and_then(|()| member.try_finish())
+            .expect("writing to memory cannot fail");
+    }
+}
+
+/// A replay that is being read, packed or not.
+pub(crate) struct Replay<'a> {
+    pub(crate) header: Header,
+    lines: Lines<'a>,
+}
+
+struct Lines<'a> {
+    file: String,
+    number: usize,
+    reader: Box<dyn BufRead + 'a>,
+}
+
+impl<'a> Replay<'a> {
+    pub(crate) fn open(path: &Path) -> Result<Self, Problem> {
+        let name = path.display().to_string();
+        let file = File::open(path)
+            .map_err(|error| Problem::new(&name, None, format_args!("cannot be read: {error}")))?;
+        Self::read(&name, BufReader::new(file))
+    }
+
+    pub(crate) fn read(file: &str, mut input: impl BufRead + 'a) -> Result<Self, Problem> {
+        #[derive(Deserialize)]
+        struct Label {
+            format: String,
+            version: u32,
+        }
+        let reader: Box<dyn BufRead> = match input.fill_buf() {
+            Ok([0x1f, 0x8b, ..]) => {
+                Box::new(BufReader::new(MultiGzDecoder::new(input).take(MAX_BYTES)))
+            }
+            _ => Box::new(input.take(MAX_BYTES)),
+        };
+        let mut lines = Lines { file: file.to_owned(), number: 0, reader };
+        let first = lines.next()?.ok_or_else(|| lines.problem("the file is empty"))?;
+        match serde_json::from_str::<Label>(&first).ok().filter(|label| label.format == FORMAT) {
+            None => Err(lines.problem("this is no wego replay")),
+            Some(Label { version: VERSION, .. }) => {
+                Ok(Self { header: lines.parse(&first)?, lines })
+            }
+            Some(Label { version, .. }) => Err(lines.problem(format_args!(
+                "its format is version {version}, and this build reads {VERSION}"
+            ))),
+        }
+    }
+
+    /// The outcome is the last entry.
+    pub(crate) fn next_entry(&mut self) -> Result<Entry, Problem> {
+        let line = self
+            .lines
+            .next()?
+            .ok_or_else(|| self.problem("the replay is cut short: it has no outcome"))?;
+        let entry = self.lines.parse(&line)?;
+        // Reading on also checks the last member's checksum.
+        if matches!(entry, Entry::Outcome(_)) && self.lines.next()?.is_some() {
+            return Err(self.problem("there is more after the outcome"));
+        }
+        Ok(entry)
+    }
+
+    /// A problem on the line that was read last.
+    pub(crate) fn problem(&self, message: impl ToString) -> Problem {
+        self.lines.problem(message)
+    }
+}
+
+impl Lines<'_> {
+    fn problem(&self, message: impl ToString) -> Problem {
+        Problem::new(&self.file, Some(self.number), message)
+    }
+
+    /// The next line that is not blank.
+    fn next(&mut self) -> Result<Option<String>, Problem> {
+        const MAX_BLANK_LINES: usize = 1000;
+        for _ in 0..MAX_BLANK_LINES {
+            self.number += 1;
+            let mut bytes = Vec::new();
+            let read = (&mut self.reader).take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes);
+            match read
+                .map_err(|error| self.problem(format_args!("the file is damaged: {error}")))?
+            {
+                0 => return Ok(None),
+                size if size as u64 == MAX_LINE_BYTES => {
+                    return Err(self.problem(format_args!(
+                        "a line is longer than {} MB",
+                        MAX_LINE_BYTES >> 20
+                    )));
+                }
+                _ if bytes.trim_ascii().is_empty() => {}
+                _ => {
+                    return decode(&bytes)
+                        .map(Some)
+                        .map_err(|_| self.problem("this is not UTF-8 text"));
+                }
+            }
+        }
+        Err(self.problem("there are too many blank lines"))
+    }
+
+    fn parse<T: DeserializeOwned>(&self, line: &str) -> Result<T, Problem> {
+        serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(line)).map_err(
+            |error| Problem { key: error.path().to_string(), ..self.problem(error.inner()) },
+        )
+    }
+}

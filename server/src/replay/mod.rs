@@ -1,0 +1,23 @@
+//! Replays: all that is needed to play a battle again, and all that happened in it.
+
+mod archive;
+mod format;
+mod verify;
+
+pub(crate) use archive::{Archive, EXTENSION};
+pub(crate) use format::{Entry, PlayedRound, Recorder, Replay, SeatPlan};
+pub(crate) use verify::verify;
+
+use ring::digest::{SHA256, digest};
+use wego_sim::Seed;
+
+pub(crate) fn sha256(bytes: &[u8]) -> [u8; 32] {
+    let mut hash = [0; 32];
+    hash.copy_from_slice(digest(&SHA256, bytes).as_ref());
+    hash
+}
+
+/// What players are given at the start, so that the seed cannot be changed later.
+pub(crate) fn seed_hash(seed: Seed) -> [u8; 32] {
+    sha256(&seed.0)
+}

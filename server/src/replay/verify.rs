@@ -1,0 +1,79 @@
+//! Plays a replay again, and compares.
+
+use wego_protocol::{Ending, Outcome};
+use wego_sim::{Battle, Fact};
+
+use super::{Entry, PlayedRound, Replay};
+use crate::input::Problem;
+
+/// Returns the number of rounds and the outcome, or else the first difference.
+pub(crate) fn verify(replay: &mut Replay<'_>) -> Result<(u32, Outcome), Problem> {
+    let recorded = replay.header.sim_version;
+    if recorded != wego_sim::VERSION {
+        let ours = wego_sim::VERSION;
+        return Err(replay.problem(format_args!(
+            "it was played by simulation version {recorded}, and this build has version {ours}"
+        )));
+    }
+    let mut battle = Battle::new(&replay.header.setup)
+        .map_err(|error| replay.problem(format_args!("the battle cannot start: {error}")))?;
+    loop {
+        match replay.next_entry()? {
+            Entry::Round(round) => {
+                let number = battle.round();
+                play(&mut battle, &round).map_err(|difference| {
+                    replay.problem(format_args!("round {number}: {difference}"))
+                })?;
+            }
+            Entry::Outcome(outcome) => {
+                let expected =
+                    battle.outcome().unwrap_or(Outcome { ending: Ending::ABORTED, winner: None });
+                if outcome != expected {
+                    let [recorded, replayed] =
+                        [outcome, expected].map(|outcome| serde_json::json!(outcome));
+                    return Err(replay.problem(format_args!(
+                        "the outcome is recorded as {recorded}, and replays as {replayed}"
+                    )));
+                }
+                return Ok((battle.round() - 1, outcome));
+            }
+        }
+    }
+}
+
+fn play(battle: &mut Battle, recorded: &PlayedRound) -> Result<(), String> {
+    if battle.outcome().is_some() {
+        return Err("the battle was already over".into());
+    } else if recorded.number != battle.round() {
+        return Err(format!("the replay has round {} here", recorded.number));
+    }
+    recorded.resigned.iter().for_each(|seat| battle.resign(*seat));
+    let mut plans = Vec::new();
+    for (index, entry) in recorded.plans.iter().enumerate() {
+        if recorded.plans[..index].iter().any(|other| other.seat == entry.seat) {
+            return Err(format!("seat {} has two plans", entry.seat));
+        }
+        let checked =
+            battle.check(entry.seat, &entry.plan, &mut { battle.rules().movement.search_nodes });
+        plans.push(
+            checked.map_err(|refusal| {
+                format!("the plan of seat {} is refused: {refusal}", entry.seat)
+            })?,
+        );
+    }
+    let facts = battle.resolve(plans).facts;
+    let show = |fact: Option<&Fact>| {
+        fact.map_or_else(|| "nothing".to_owned(), |fact| serde_json::json!(fact).to_string())
+    };
+    match (0..facts.len().max(recorded.events.len()))
+        .find(|index| facts.get(*index) != recorded.events.get(*index))
+    {
+        Some(index) => Err(format!(
+            "event {} is recorded as {}, and replays as {}",
+            index + 1,
+            show(recorded.events.get(index)),
+            show(facts.get(index))
+        )),
+        None => Ok(()),
+    }
+}

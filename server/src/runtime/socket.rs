@@ -1,0 +1,150 @@
+//! The UDP socket. None of its errors ends the server: a datagram is simply lost.
+
+use std::io::{self, ErrorKind, IoSliceMut};
+use std::net::{Ipv4Addr, SocketAddr};
+
+use metrics::counter;
+use mio::net::UdpSocket;
+use mio::{Interest, Registry, Token};
+use quinn_udp::{RecvMeta, Transmit, UdpSocketState};
+use socket2::{Domain, Type};
+use wego_protocol::net::{Envelope, Path};
+
+use crate::metrics as names;
+
+const BUFFER_BYTES: usize = 4 << 20;
+/// Reads per system call. The kernel may join datagrams, so each needs room for the largest.
+const BATCH: usize = 16;
+const READ_BYTES: usize = 64 << 10;
+/// Batches before the loop turns to its other work.
+const BATCHES_PER_PASS: usize = 16;
+
+pub(super) struct Socket {
+    socket: UdpSocket,
+    /// It learns and sets each datagram's local address.
+    state: UdpSocketState,
+    envelope: Envelope,
+    buffer: Vec<u8>,
+    counts: Counts,
+    pub(super) address: SocketAddr,
+    /// What the system granted.
+    pub(super) receive_buffer: usize,
+}
+
+#[derive(Default)]
+struct Counts {
+    received: u64,
+    dropped: u64,
+    sent: u64,
+    errors: u64,
+}
+
+impl Socket {
+    pub(super) fn bind(address: SocketAddr, registry: &Registry, token: Token) -> io::Result<Self> {
+        let socket = match open(address) {
+            Err(error)
+                if address.is_ipv6()
+                    && address.ip().is_unspecified()
+                    && error.kind() != ErrorKind::AddrInUse =>
+            {
+                tracing::warn!(%error, "IPv6 is not available, so only IPv4 is served");
+                open((Ipv4Addr::UNSPECIFIED, address.port()).into())?
+            }
+            socket => socket?,
+        };
+        let receive_buffer = socket.recv_buffer_size()?;
+        if receive_buffer < BUFFER_BYTES {
+            tracing::warn!(
+                asked = BUFFER_BYTES,
+                granted = receive_buffer,
+                "the receive buffer is small; on Linux, raise net.core.rmem_max"
+            );
+        }
+        let mut socket = UdpSocket::from_std(socket.into());
+        let (state, address) = (UdpSocketState::new((&socket).into())?, socket.local_addr()?);
+        registry.register(&mut socket, token, Interest::READABLE)?;
+        let (envelope, counts) = Default::default();
+        Ok(Self {
+            socket,
+            state,
+            envelope,
+            buffer: vec![0; BATCH * READ_BYTES],
+            counts,
+            address,
+            receive_buffer,
+        })
+    }
+
+    /// Hands over the laminar payloads that have arrived, and says whether more may be waiting.
+    pub(super) fn read(&mut self, mut receive: impl FnMut(Path, &[u8])) -> bool {
+        let mut slices: Vec<IoSliceMut<'_>> =
+            self.buffer.chunks_mut(READ_BYTES).map(IoSliceMut::new).collect();
+        let mut metas = [RecvMeta::default(); BATCH];
+        for _ in 0..BATCHES_PER_PASS {
+            let count = match self
+                .socket
+                .try_io(|| self.state.recv((&self.socket).into(), &mut slices, &mut metas))
+            {
+                Ok(count) => count,
+                Err(error) if error.kind() == ErrorKind::WouldBlock => return false,
+                Err(_) => {
+                    self.counts.errors += 1;
+                    continue;
+                }
+            };
+            for (meta, slice) in metas.iter().zip(&slices).take(count) {
+                let path = Path { remote: meta.addr, local: meta.dst_ip };
+                for datagram in slice[..meta.len].chunks(meta.stride.max(1)) {
+                    self.counts.received += 1;
+                    self.counts.dropped += u64::from(
+                        self.envelope.open(datagram, |packet| receive(path, packet)).is_none(),
+                    );
+                }
+            }
+        }
+        true
+    }
+
+    pub(super) fn write(&mut self, path: Path, packet: Vec<u8>) {
+        let contents = self.envelope.seal(packet);
+        let transmit = Transmit {
+            destination: path.remote,
+            ecn: None,
+            contents,
+            segment_size: None,
+            src_ip: path.local,
+        };
+        match self.state.try_send((&self.socket).into(), &transmit) {
+            Ok(()) => self.counts.sent += 1,
+            Err(_) => self.counts.errors += 1,
+        }
+    }
+
+    /// Adds what has passed since the last call to the metrics.
+    pub(super) fn count(&mut self) {
+        let Counts { received, dropped, sent, errors } = std::mem::take(&mut self.counts);
+        let counts = [
+            (names::RECEIVED, received),
+            (names::DROPPED, dropped),
+            (names::SENT, sent),
+            (names::SOCKET_ERRORS, errors),
+        ];
+        counts
+            .into_iter()
+            .filter(|(_, count)| *count > 0)
+            .for_each(|(name, count)| counter!(name).increment(count));
+    }
+}
+
+fn open(address: SocketAddr) -> io::Result<socket2::Socket> {
+    let socket = socket2::Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
+    if address.is_ipv6() {
+        socket.set_only_v6(false)?;
+    }
+    // Some systems refuse a size over their limit. What was granted is logged.
+    socket.set_recv_buffer_size(BUFFER_BYTES).ok();
+    socket.set_send_buffer_size(BUFFER_BYTES).ok();
+    socket.set_nonblocking(true)?;
+    socket.bind(&address.into())?;
+    Ok(socket)
+}

@@ -1,0 +1,154 @@
+//! The threads that run rooms, and the one that saves what they put out before it is sent.
+//!
+//! Batches go round: socket's thread, worker, store, socket's thread. A worker or the store waits
+//! when its next queue is full, so no result is dropped. The socket's thread never waits: it keeps
+//! commands back, and refuses players' messages while there are too many.
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, TrySendError, sync_channel};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use metrics::counter;
+use mio::Waker;
+use wego_protocol::net::Clock;
+
+use crate::config::Settings;
+use crate::metrics as names;
+use crate::replay::Archive;
+use crate::room::{Commands, Output, Outputs, RoomSettings, Shard};
+
+const QUEUED_BATCHES: usize = 256;
+const MAX_PENDING_COMMANDS: usize = 4096;
+/// Commands that a worker obeys before it passes on what they led to.
+const COMMANDS_PER_BATCH: usize = 16;
+
+pub(super) struct Workers {
+    /// Each worker's queue, and the commands that did not fit in it yet.
+    queues: Vec<(SyncSender<Commands>, Commands)>,
+    outputs: Receiver<Outputs>,
+    threads: Vec<JoinHandle<()>>,
+}
+
+impl Workers {
+    pub(super) fn spawn(
+        settings: &Settings,
+        archive: Archive,
+        clock: Clock,
+        waker: Arc<Waker>,
+    ) -> std::io::Result<Self> {
+        let count = match settings.workers {
+            0 => thread::available_parallelism().map_or(1, |cores| cores.get() - 1).max(1),
+            count => count as usize,
+        };
+        let (to_store, unsaved) = sync_channel(QUEUED_BATCHES);
+        let (saved, outputs) = sync_channel(QUEUED_BATCHES);
+        let mut threads = vec![
+            thread::Builder::new()
+                .name("store".into())
+                .spawn(move || store(archive, &unsaved, &saved, &waker))?,
+        ];
+        let mut queues = Vec::new();
+        for index in 0..count {
+            let ((queue, commands), to_store) = (sync_channel(QUEUED_BATCHES), to_store.clone());
+            let shard = Shard::new(RoomSettings::of(settings));
+            threads.push(
+                thread::Builder::new()
+                    .name(format!("rooms-{index}"))
+                    .spawn(move || work(shard, clock, &commands, &to_store).unwrap_or_default())?,
+            );
+            queues.push((queue, Vec::new()));
+        }
+        Ok(Self { queues, outputs, threads })
+    }
+
+    /// Passes commands on, each to its room's worker. Says whether the workers are too far behind.
+    pub(super) fn dispatch(&mut self, commands: Commands) -> bool {
+        let count = self.queues.len() as u64;
+        for (battle, command) in commands {
+            self.queues[(battle.0 % count) as usize].1.push((battle, command));
+        }
+        for (queue, pending) in self.queues.iter_mut().filter(|(_, pending)| !pending.is_empty()) {
+            if let Err(TrySendError::Full(batch)) = queue.try_send(std::mem::take(pending)) {
+                *pending = batch;
+            }
+        }
+        self.queues.iter().any(|(_, pending)| pending.len() >= MAX_PENDING_COMMANDS)
+    }
+
+    pub(super) fn has_pending(&self) -> bool {
+        self.queues.iter().any(|(_, pending)| !pending.is_empty())
+    }
+
+    /// Fails if a thread has died, since its rooms would hang for ever.
+    pub(super) fn take_outputs(&mut self) -> anyhow::Result<Outputs> {
+        anyhow::ensure!(
+            !self.threads.iter().any(JoinHandle::is_finished),
+            "a worker thread has died"
+        );
+        Ok(self.outputs.try_iter().take(QUEUED_BATCHES).flatten().collect())
+    }
+
+    /// Waits until every command is obeyed and every replay saved.
+    pub(super) fn finish(mut self) -> anyhow::Result<()> {
+        while self.has_pending() {
+            self.take_outputs()?;
+            self.dispatch(Vec::new());
+            thread::sleep(Duration::from_millis(1));
+        }
+        self.queues.clear();
+        self.outputs.iter().for_each(drop);
+        Ok(())
+    }
+}
+
+fn work(
+    mut shard: Shard,
+    clock: Clock,
+    commands: &Receiver<Commands>,
+    to_store: &SyncSender<Outputs>,
+) -> Option<()> {
+    let pass_on = |shard: &mut Shard| {
+        let outputs = shard.take_outputs();
+        if outputs.is_empty() { Some(()) } else { to_store.send(outputs).ok() }
+    };
+    loop {
+        let batch = match commands
+            .recv_timeout(clock.until(shard.next_deadline()).unwrap_or(Duration::MAX))
+        {
+            Err(RecvTimeoutError::Disconnected) => return None,
+            batch => batch.unwrap_or_default(),
+        };
+        for (count, (battle, command)) in (1..).zip(batch) {
+            shard.obey(clock.now(), battle, command);
+            if count % COMMANDS_PER_BATCH == 0 {
+                pass_on(&mut shard)?;
+            }
+        }
+        shard.wake(clock.now());
+        pass_on(&mut shard)?;
+    }
+}
+
+fn store(
+    mut archive: Archive,
+    unsaved: &Receiver<Outputs>,
+    saved: &SyncSender<Outputs>,
+    waker: &Waker,
+) {
+    for batch in unsaved {
+        for (battle, output) in &batch {
+            let Output::Replay(replay) = output else { continue };
+            match archive.save(*battle, replay) {
+                Ok(()) => counter!(names::REPLAYS).increment(1),
+                Err(error) => {
+                    counter!(names::REPLAY_ERRORS).increment(1);
+                    tracing::error!(battle = %format_args!("{:016x}", battle.0), %error, "cannot save a replay");
+                }
+            }
+        }
+        if saved.send(batch).is_err() || waker.wake().is_err() {
+            return;
+        }
+    }
+}

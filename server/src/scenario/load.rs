@@ -1,0 +1,355 @@
+//! From a scenario's file to a setup and scripted rounds.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use wego_protocol::{Cell, Item, ItemId, ItemKind, Pose, Seat, Slot, SoldierId, Team};
+use wego_sim::{Battle, Container, Recruit, Rules, Seed, Setup, SetupError, container_id};
+
+use super::orders::{Names, keyword, number, slot};
+use super::written::{Written, WrittenSoldier};
+use super::{Scenario, ScriptedOrder, ScriptedRound};
+use crate::config::{Files, Rulebooks};
+use crate::input::{Document, Problem, Problems, Source};
+use crate::maps::{Layout, Sheet};
+
+const MAX_ROUNDS: usize = 1000;
+const MAX_SOLDIERS: usize = 1024;
+const DEFAULT_ITEMS: [&str; 2] = ["rifle", "rifle-rounds"];
+
+struct Loader<'a> {
+    document: &'a Document,
+    problems: &'a mut Problems,
+}
+
+impl Scenario {
+    /// `folder` is where its `map_file` is looked for. `overrides` and `seed` beat the file.
+    pub(crate) fn load(
+        source: &Source,
+        folder: Option<&Path>,
+        files: &Files,
+        overrides: Vec<Document>,
+        seed: Option<Seed>,
+    ) -> Result<Self, Problems> {
+        let mut problems = Problems::default();
+        let load = || {
+            let mut document = Document::parse(source, &mut problems)?;
+            let (rules, items) = (document.take("rules"), document.take("items"));
+            let written: Written = document.read(&mut problems)?;
+            let mut loader = Loader { document: &document, problems: &mut problems };
+            let rules = loader.rules(&written, files, (rules, items), overrides);
+            let layout = loader.layout(&written, source, folder, rules.as_deref());
+            let written_seed =
+                loader.checked("seed", written.seed.as_deref().unwrap_or("0").trim().parse());
+            let setup = loader.setup(&written, rules?, &layout?, seed.or(written_seed)?)?;
+            Some(Self { rounds: loader.rounds(&written, &setup), setup })
+        };
+        let scenario = load();
+        problems.or(scenario)
+    }
+}
+
+pub(super) fn seat(team: u16, player: Option<u16>) -> Seat {
+    Seat(u32::from(team) << 16 | u32::from(player.unwrap_or(1)))
+}
+
+/// An id from the name alone, so that adding a soldier changes nobody else's rolls.
+fn id_of(soldier: &WrittenSoldier) -> SoldierId {
+    let hash = soldier
+        .name
+        .to_lowercase()
+        .bytes()
+        .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    SoldierId(soldier.id.unwrap_or(hash >> 2))
+}
+
+impl Loader<'_> {
+    fn checked<T>(&mut self, key: &str, result: Result<T, impl ToString>) -> Option<T> {
+        self.problems.note(result.map_err(|message| self.document.problem(key, message)))
+    }
+
+    fn fail<T>(&mut self, key: &str, message: impl ToString) -> Option<T> {
+        self.checked(key, Err(message))
+    }
+
+    fn rules(
+        &mut self,
+        written: &Written,
+        files: &Files,
+        (rules, items): (Option<Document>, Option<Document>),
+        overrides: Vec<Document>,
+    ) -> Option<Arc<Rules>> {
+        let mut books = Rulebooks::load(files, self.problems);
+        let name = written.ruleset.as_deref().unwrap_or("timeline").trim().to_lowercase();
+        let Some(ruleset) = books.rulesets.get_mut(&name) else {
+            return self.fail("ruleset", format_args!("there is no ruleset called {name:?}"));
+        };
+        rules.into_iter().for_each(|rules| ruleset.overlay(rules));
+        match (items, &mut books.items) {
+            (Some(items), Some(usual)) if written.inherit_items != Some(false) => {
+                usual.overlay(items)
+            }
+            (Some(items), _) => books.items = Some(items),
+            (None, _) => {}
+        }
+        overrides.into_iter().for_each(|over| books.overlay(over, self.problems));
+        books.rulesets.retain(|known, _| *known == name);
+        books.check(self.problems).rulesets.remove(&name)?.1
+    }
+
+    fn layout(
+        &mut self,
+        written: &Written,
+        source: &Source,
+        folder: Option<&Path>,
+        rules: Option<&Rules>,
+    ) -> Option<Layout> {
+        let catalog = rules.map(Rules::catalog);
+        let mut layout = match (&written.map, &written.map_file, folder) {
+            (Some(text), None, _) => {
+                let key_line = self.document.problem("map", "").line.unwrap_or(1);
+                // TOML drops a line break that follows the opening quotes.
+                let starts_below = source
+                    .text
+                    .lines()
+                    .nth(key_line - 1)
+                    .is_some_and(|line| line.ends_with("\"\"\"") || line.ends_with("'''"));
+                let sheet = Sheet::parse_inline(
+                    &Source { name: source.name.clone(), text: text.clone() },
+                    key_line + usize::from(starts_below),
+                );
+                let sheet = self.problems.note(sheet.map_err(|problem| Problem {
+                    key: "map".into(),
+                    line: problem.line.or(Some(key_line)),
+                    ..problem
+                }))?;
+                Layout::new(sheet, Document::empty(""), catalog, self.problems)?
+            }
+            (None, Some(file), Some(folder)) if folder.join(file).exists() => {
+                Layout::open(&folder.join(file), catalog, self.problems)?
+            }
+            (None, Some(file), _) => {
+                return self.fail(
+                    "map_file",
+                    format_args!("there is no file {file:?} beside the scenario"),
+                );
+            }
+            _ => return self.fail("map", "give either a map or a map_file"),
+        };
+        for (index, cell) in written.hidden.iter().enumerate() {
+            let (width, Cell { x, y }) = (layout.sheet.width, *cell);
+            let ground = layout
+                .ground
+                .get(usize::from(y) * usize::from(width) + usize::from(x))
+                .filter(|_| x < width);
+            if ground.is_none_or(|ground| *ground == wego_protocol::Ground::Free) {
+                self.fail::<()>(
+                    &format!("hidden.{index}"),
+                    format_args!("there is no obstacle on {cell}"),
+                );
+            }
+        }
+        layout.hidden.extend(&written.hidden);
+        layout.charted = written.charted.unwrap_or(layout.charted);
+        Some(layout)
+    }
+
+    fn setup(
+        &mut self,
+        written: &Written,
+        rules: Arc<Rules>,
+        layout: &Layout,
+        seed: Seed,
+    ) -> Option<Setup> {
+        if !(1..=MAX_SOLDIERS).contains(&written.soldier.len()) {
+            return self.fail(
+                "soldier",
+                format_args!("a scenario needs 1 to {MAX_SOLDIERS} [[soldier]] tables"),
+            );
+        }
+        let map = self.checked("map_file", layout.map("scenario", rules.grid))?;
+        let mut setup = Setup::new(rules, Arc::new(map), seed);
+        for (index, soldier) in written.soldier.iter().enumerate() {
+            if written.soldier[..index]
+                .iter()
+                .any(|other| other.name.to_lowercase() == soldier.name.to_lowercase())
+            {
+                self.fail::<()>(&format!("soldier.{index}.name"), "another soldier has this name");
+            }
+            self.enlist(&mut setup, &format!("soldier.{index}"), soldier);
+        }
+        for (index, container) in written.container.iter().enumerate() {
+            let (id, key) = (container_id(container.at), format!("container.{index}.items"));
+            let described = self.items(&setup.rules, &key, &container.items);
+            let mut items =
+                setup.new_items(id.0, &described.iter().map(|item| item.kind).collect::<Vec<_>>());
+            items.iter_mut().zip(&described).for_each(|(item, described)| described.apply(item));
+            let mut added = Container::closed(id, container.at, items);
+            added.open = container.open.unwrap_or(false);
+            setup.containers.push(added);
+        }
+        for (cell, kinds) in &layout.containers {
+            setup.add_container(*cell, kinds);
+        }
+        match Battle::new(&setup) {
+            Ok(_) => Some(()),
+            Err(SetupError::Soldier { index, problem }) => {
+                self.fail(&format!("soldier.{index}"), problem)
+            }
+            Err(SetupError::Container { index, problem }) => {
+                self.fail(&format!("container.{index}"), problem)
+            }
+            Err(error) => self.fail("", error),
+        };
+        Some(setup)
+    }
+
+    fn enlist(&mut self, setup: &mut Setup, key: &str, written: &WrittenSoldier) {
+        let facing =
+            keyword(&written.facing.as_deref().unwrap_or("E").trim().to_uppercase(), "facing");
+        let posture = keyword(
+            &written.posture.as_deref().unwrap_or("stand").trim().to_lowercase(),
+            "posture",
+        );
+        let pose = Pose {
+            cell: written.at,
+            facing: self.checked(&format!("{key}.facing"), facing).unwrap_or_default(),
+            posture: self.checked(&format!("{key}.posture"), posture).unwrap_or_default(),
+        };
+        let usual = || {
+            DEFAULT_ITEMS
+                .into_iter()
+                .filter(|name| setup.rules.kind(name).is_some())
+                .map(str::to_owned)
+                .collect()
+        };
+        let described = self.items(
+            &setup.rules,
+            &format!("{key}.items"),
+            &written.items.clone().unwrap_or_else(usual),
+        );
+        let team = written.team.unwrap_or(1);
+        let mut recruit = Recruit::new(
+            id_of(written),
+            &written.name,
+            (Team(team.into()), seat(team, written.player)),
+            pose,
+        );
+        recruit.stats.agility = written.agility.unwrap_or(recruit.stats.agility);
+        recruit.stats.endurance = written.endurance.unwrap_or(recruit.stats.endurance);
+        recruit.items = described.iter().map(|item| item.kind).collect();
+        let soldier = setup.enlist(recruit);
+        soldier.health = written.health.unwrap_or(soldier.health);
+        for ((slot, item), described) in soldier.items.iter_mut().zip(&described) {
+            described.apply(item);
+            *slot = described.slot.unwrap_or(*slot);
+        }
+    }
+
+    fn items(&mut self, rules: &Rules, key: &str, texts: &[String]) -> Vec<Described> {
+        let parse = |(index, text): (usize, &String)| {
+            self.checked(&format!("{key}.{index}"), Described::parse(rules, text))
+        };
+        texts.iter().enumerate().filter_map(parse).collect()
+    }
+
+    fn rounds(&mut self, written: &Written, setup: &Setup) -> Vec<ScriptedRound> {
+        let soldiers: Vec<_> =
+            setup.soldiers.iter().map(|soldier| (soldier.name.clone(), soldier.id)).collect();
+        let names = Names { rules: &setup.rules, soldiers: &soldiers };
+        let mut rounds = vec![ScriptedRound::default()];
+        for (index, (written, soldier)) in written.soldier.iter().zip(&setup.soldiers).enumerate() {
+            let lists: Vec<(String, &Vec<String>)> = match (&written.orders, &written.rounds) {
+                (Some(orders), None) => vec![("orders".into(), orders)],
+                (None, Some(lists)) if lists.len() <= MAX_ROUNDS => {
+                    (0..).map(|round| format!("rounds.{round}")).zip(lists).collect()
+                }
+                (None, None) => Vec::new(),
+                _ => self
+                    .fail(
+                        &format!("soldier.{index}.rounds"),
+                        format_args!("give either orders, or up to {MAX_ROUNDS} rounds"),
+                    )
+                    .unwrap_or_default(),
+            };
+            rounds.resize_with(rounds.len().max(lists.len()), ScriptedRound::default);
+            for ((key, texts), round) in lists.into_iter().zip(&mut rounds) {
+                for (position, text) in texts.iter().enumerate() {
+                    let command = self
+                        .checked(&format!("soldier.{index}.{key}.{position}"), names.parse(text));
+                    round.orders.extend(command.map(|command| ScriptedOrder {
+                        soldier: soldier.id,
+                        seat: soldier.seat,
+                        text: text.clone(),
+                        command,
+                    }));
+                }
+            }
+        }
+        for (index, resignation) in written.resign.iter().enumerate() {
+            let (round, seat) =
+                (usize::from(resignation.round), seat(resignation.team, resignation.player));
+            if (1..=MAX_ROUNDS).contains(&round)
+                && setup.soldiers.iter().any(|soldier| soldier.seat == seat)
+            {
+                rounds.resize_with(rounds.len().max(round), ScriptedRound::default);
+                rounds[round - 1].resigned.push(seat);
+            } else {
+                self.fail::<()>(&format!("resign.{index}"), "there is no such player or round");
+            }
+        }
+        rounds
+    }
+}
+
+/// An item as text: its kind, then what differs from a new one, as in `rifle cartridges=0`.
+struct Described {
+    kind: ItemKind,
+    slot: Option<Slot>,
+    id: Option<u64>,
+    cartridges: Option<u16>,
+    durability: Option<u16>,
+    bound: bool,
+    reference: Option<String>,
+}
+
+impl Described {
+    fn parse(rules: &Rules, text: &str) -> Result<Self, String> {
+        let mut words = text.split_whitespace();
+        let name = words.next().unwrap_or_default();
+        let kind = rules.kind(name).ok_or_else(|| format!("there is no item called {name:?}"))?;
+        let mut item = Self {
+            kind,
+            slot: None,
+            id: None,
+            cartridges: None,
+            durability: None,
+            bound: false,
+            reference: None,
+        };
+        for word in words {
+            let (key, value) = word.split_once('=').unwrap_or((word, ""));
+            match key.to_lowercase().as_str() {
+                "slot" => item.slot = Some(slot(&value.to_lowercase())?),
+                "id" => item.id = Some(number(value)?),
+                "cartridges" => item.cartridges = Some(number(value)?),
+                "durability" => item.durability = Some(number(value)?),
+                "reference" => item.reference = Some(value.to_owned()),
+                "bound" if value.is_empty() => item.bound = true,
+                _ => {
+                    return Err(format!(
+                        "{word:?} is unknown; expected slot=, id=, cartridges=, durability=, reference= or bound"
+                    ));
+                }
+            }
+        }
+        Ok(item)
+    }
+
+    fn apply(&self, item: &mut Item) {
+        item.id = self.id.map_or(item.id, ItemId);
+        item.cartridges = self.cartridges.unwrap_or(item.cartridges);
+        item.durability = self.durability.unwrap_or(item.durability);
+        (item.bound, item.reference) = (self.bound, self.reference.clone());
+    }
+}

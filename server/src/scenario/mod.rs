@@ -1,0 +1,33 @@
+//! Scenarios: a small battle and its orders in one TOML file, played with no network.
+
+mod export;
+mod load;
+mod orders;
+mod play;
+mod written;
+
+pub(crate) use export::export;
+pub(crate) use orders::spell;
+pub(crate) use play::play;
+
+use wego_protocol::{Seat, SoldierId};
+use wego_sim::Setup;
+
+pub(crate) struct Scenario {
+    pub(crate) setup: Setup,
+    rounds: Vec<ScriptedRound>,
+}
+
+#[derive(Default)]
+struct ScriptedRound {
+    resigned: Vec<Seat>,
+    /// In the order of the file.
+    orders: Vec<ScriptedOrder>,
+}
+
+struct ScriptedOrder {
+    soldier: SoldierId,
+    seat: Seat,
+    text: String,
+    command: orders::Command,
+}
