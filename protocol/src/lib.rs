@@ -13,6 +13,8 @@ mod message;
 pub mod net;
 mod order;
 mod reason;
+#[cfg(test)]
+mod tests;
 mod units;
 mod view;
 

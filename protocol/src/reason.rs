@@ -56,6 +56,8 @@ codes! {
     }
 }
 
+impl std::error::Error for Reason {}
+
 impl From<DecodeError> for Reason {
     fn from(error: DecodeError) -> Self {
         match error {

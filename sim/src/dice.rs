@@ -87,9 +87,9 @@ impl Dice {
         const WORDS_PER_BLOCK: u128 = 16;
         let mut stream = ChaCha20Rng::from_seed(self.seed.0);
         stream.set_stream(u64::from(self.round) << 32 | u64::from(soldier.0));
-        // Four bits of purpose, 26 of time, 32 of index, and four blocks for each act.
+        // Four bits of purpose, 32 of time, 26 of index, and four blocks for each act.
         let block =
-            (purpose as u64) << 60 | u64::from(ms.0 & 0x3ff_ffff) << 34 | u64::from(index) << 2;
+            (purpose as u64) << 60 | u64::from(ms.0) << 28 | u64::from(index & 0x3ff_ffff) << 2;
         stream.set_word_pos(u128::from(block) * WORDS_PER_BLOCK);
         Rolls(stream)
     }

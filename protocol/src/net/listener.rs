@@ -15,8 +15,6 @@ use crate::limits::MAX_SERVER_MESSAGE;
 
 /// A key exchange takes 0.2 ms, so a crowd at the door must not hold up those inside.
 const HANDSHAKES_PER_FLUSH: usize = 8;
-/// Past this, newcomers are told that the server is busy.
-const MAX_WAITING_HANDSHAKES: usize = 2048;
 
 /// Both ends of a datagram. Replies leave from the address that was reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,7 +82,8 @@ pub struct Listener {
     admission: Admission,
     applicants: VecDeque<Applicant>,
     peers: HashMap<PeerId, Box<Peer>>,
-    by_id: HashMap<SessionId, PeerId>,
+    /// `None` for an applicant.
+    by_id: HashMap<SessionId, Option<PeerId>>,
     last_peer: u64,
     timers: Timers<PeerId>,
     dirty: Vec<PeerId>,
@@ -118,31 +117,26 @@ impl Listener {
     /// Takes one laminar payload. Call [`flush`](Self::flush) after a batch of them.
     pub fn receive(&mut self, now: Moment, path: Path, packet: &[u8]) {
         match Packet::parse(packet) {
-            Some((id, Packet::Data { nonce, sealed })) => match self.by_id.get(&id) {
-                Some(&peer) => self.receive_data(now, peer, path, (nonce, sealed), packet.len()),
-                None => {
-                    self.traffic.dropped += 1;
-                    self.reply(
-                        path,
-                        id,
-                        Packet::Refuse { reason: Farewell::FORGOTTEN, versions: self.versions },
-                    );
+            Some((id, Packet::Data { nonce, sealed })) => {
+                match self.by_id.get(&id).copied().flatten() {
+                    Some(peer) => self.receive_data(now, peer, path, (nonce, sealed), packet.len()),
+                    None => {
+                        self.traffic.dropped += 1;
+                        self.reply(
+                            path,
+                            id,
+                            Packet::Refuse { reason: Farewell::FORGOTTEN, versions: self.versions },
+                        );
+                    }
                 }
-            },
+            }
             Some((id, Packet::Hello { versions })) => self.greet(now, path, id, versions),
             Some((id, Packet::Init { versions, cookie, noise })) => {
                 match self.versions.agree(versions) {
                     Some(version) if self.cookies.accepts(&cookie, now, path.remote, id) => {
-                        if self.applicants.len() < MAX_WAITING_HANDSHAKES {
-                            self.applicants.push_back(Applicant {
-                                id,
-                                path,
-                                offered: versions,
-                                version,
-                                noise,
-                            });
-                        } else {
-                            self.refuse(path, id, Farewell::BUSY);
+                        let applicant = Applicant { id, path, offered: versions, version, noise };
+                        if let Err(reason) = self.apply(now, applicant) {
+                            self.refuse(path, id, reason);
                         }
                     }
                     _ => self.greet(now, path, id, versions),
@@ -210,6 +204,8 @@ impl Listener {
         for _ in 0..HANDSHAKES_PER_FLUSH {
             let Some(applicant) = self.applicants.pop_front() else { break };
             if let Err(reason) = self.accept(now, applicant) {
+                self.by_id.remove(&applicant.id);
+                self.admission.release(applicant.path.remote.ip());
                 self.refuse(applicant.path, applicant.id, reason);
             }
         }
@@ -249,21 +245,32 @@ impl Listener {
         self.outgoing.push((path, packet.to_bytes(id)));
     }
 
+    /// Limits apply before the queue, so that one address cannot fill it for everybody.
+    fn apply(&mut self, now: Moment, applicant: Applicant) -> Result<(), Farewell> {
+        let Applicant { id, path, noise, .. } = applicant;
+        match self.by_id.get(&id) {
+            Some(peer) => {
+                let greeting = peer.and_then(|peer| self.peers.get(&peer)?.greeting.as_ref());
+                let repeated = greeting.filter(|(first, _)| *first == noise);
+                self.outgoing.extend(repeated.map(|(_, reply)| (path, reply.clone())));
+            }
+            None if self.shutting_down => return Err(Farewell::SHUTTING_DOWN),
+            None => {
+                self.admission.admit(now, path.remote.ip())?;
+                self.by_id.insert(id, None);
+                self.applicants.push_back(applicant);
+            }
+        }
+        Ok(())
+    }
+
     fn accept(&mut self, now: Moment, applicant: Applicant) -> Result<(), Farewell> {
         let Applicant { id, path, noise, .. } = applicant;
-        if let Some(known) = self.by_id.get(&id).and_then(|peer| self.peers.get(peer)) {
-            let repeated = known.greeting.as_ref().filter(|(first, _)| *first == noise);
-            self.outgoing.extend(repeated.map(|(_, reply)| (path, reply.clone())));
-            return Ok(());
-        } else if self.shutting_down {
+        if self.shutting_down {
             return Err(Farewell::SHUTTING_DOWN);
         }
+        let (session, reply) = self.exchange_keys(now, applicant).or(Err(Farewell::BAD_STREAM))?;
         let origin = path.remote.ip();
-        self.admission.admit(now, origin)?;
-        let Ok((session, reply)) = self.exchange_keys(now, applicant) else {
-            self.admission.release(origin);
-            return Err(Farewell::BAD_STREAM);
-        };
         self.outgoing.push((path, reply.clone()));
         self.last_peer += 1;
         let (peer, greeting) = (PeerId(self.last_peer), Some((noise, reply)));
@@ -278,7 +285,7 @@ impl Listener {
             dirty: false,
         };
         self.peers.insert(peer, Box::new(known));
-        self.by_id.insert(id, peer);
+        self.by_id.insert(id, Some(peer));
         self.events.push_back(ListenerEvent::Opened(peer));
         self.traffic.handshakes += 1;
         self.touch(peer);

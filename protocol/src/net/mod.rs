@@ -10,6 +10,9 @@ mod dialer;
 mod entropy;
 mod envelope;
 mod frame;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod inbox;
 mod keys;
 mod link;

@@ -195,7 +195,7 @@ impl Session {
         }
     }
 
-    fn seal(&mut self, plain: &[u8]) -> Vec<u8> {
+    pub(super) fn seal(&mut self, plain: &[u8]) -> Vec<u8> {
         debug_assert!(plain.len() <= MAX_FRAME);
         let (nonce, mut sealed) = (self.next_nonce, [0; MAX_PACKET]);
         self.next_nonce += 1;

@@ -34,7 +34,11 @@ pub(super) fn show(path: &Path, out: &mut impl Write) -> anyhow::Result<()> {
             .skip(index(Cell::new(0, sheet.padding_rows)))
             .all(|ground| *ground == Ground::Free);
     for (layer, letter) in sheet.layers.iter().zip(('A'..='Z').cycle()) {
-        write!(out, "layer \"{}\": {} filled cells", printable(&layer.name), layer.cells.len())?;
+        let (name, count) = (printable(&layer.name), layer.cells.len());
+        match layer.objects {
+            true => write!(out, "objects \"{name}\": they cover {count} cells")?,
+            false => write!(out, "layer \"{name}\": {count} filled cells")?,
+        }
         if by_letter {
             write!(out, ", drawn as {letter}")?;
             layer.cells.iter().for_each(|(cell, _)| symbols[index(*cell)] = letter);

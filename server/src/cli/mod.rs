@@ -3,6 +3,9 @@
 mod map;
 mod replay;
 
+#[cfg(feature = "fuzzing")]
+pub(crate) use replay::show as show_replay;
+
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;

@@ -66,7 +66,12 @@ impl Hub {
                 let claims = claims
                     .filter(|claims| is_plain_text(&claims.sub, MAX_SUBJECT_CHARS))
                     .ok_or(Farewell::BAD_TICKET)?;
-                (format!("user:{}", claims.sub), claims.name.unwrap_or(name))
+                (
+                    format!("user:{}", claims.sub),
+                    claims
+                        .name
+                        .map_or(name, |claimed| claimed.chars().take(MAX_NAME_CHARS).collect()),
+                )
             }
         };
         is_plain_text(&name, MAX_NAME_CHARS)

@@ -72,6 +72,13 @@ impl Document {
             path.push(name);
             complaint = "this key is required".into();
         }
+        // A table whose keys are a fixed set of words has one that is not.
+        if let Some(name) = quoted_after(&complaint, "unknown variant")
+            && let Some(stray) = self.find_mut(&path).and_then(|table| table.take(name))
+        {
+            problems.add(stray.problem("", in_plain_words(&complaint)));
+            return Some(());
+        }
         // Within a stand-in, or inside a value that reads itself, the whole value is at fault.
         while self.find_mut(&path).is_none() {
             path.pop();

@@ -7,6 +7,7 @@ use wego_protocol::{Cell, ItemKind};
 use wego_sim::{Catalog, Grid, Map};
 
 use super::Layout;
+use super::tiled::is_tile_set;
 use crate::config::Files;
 use crate::input::{Problem, Problems};
 
@@ -41,7 +42,10 @@ impl Atlas {
                 ENDINGS.map(|ending| format!("maps/{name}.{ending}")),
                 format!("maps/{name}.toml"),
             );
-            let mut hosts = candidates.iter().filter_map(|file| files.hosts(file));
+            let mut hosts = candidates
+                .iter()
+                .filter_map(|file| files.hosts(file))
+                .filter(|source| !source.as_ref().is_ok_and(is_tile_set));
             // A host's own map does not take the legend of the built-in one that it replaces.
             let (map, legend) = match hosts.next() {
                 Some(map) => (Some(map), files.hosts(&legend)),
@@ -50,6 +54,7 @@ impl Atlas {
                     files.hosts(&legend).or_else(|| Files::built_in(&legend)),
                 ),
             };
+            let Some(map) = map else { continue };
             if let Some(Ok(twin)) = hosts.next() {
                 problems.add(Problem::new(
                     &twin.name,
@@ -57,10 +62,7 @@ impl Atlas {
                     format_args!("another map file is called {name:?} too"),
                 ));
             }
-            layouts.insert(
-                name.to_owned(),
-                map.and_then(|map| Layout::load(map, legend, catalog, problems)),
-            );
+            layouts.insert(name.to_owned(), Layout::load(map, legend, catalog, problems));
         }
         Self { layouts, arenas: Vec::new() }
     }

@@ -22,6 +22,8 @@ pub(crate) struct Sheet {
 
 pub(crate) struct Layer {
     pub(crate) name: String,
+    /// Whether it is one of Tiled's object layers.
+    pub(crate) objects: bool,
     /// Each with its tile's number.
     pub(crate) cells: Vec<(Cell, u32)>,
 }
@@ -103,7 +105,7 @@ impl Sheet {
 
 fn layer_called(layers: &mut Vec<Layer>, name: String) -> usize {
     layers.iter().position(|layer| layer.name == name).unwrap_or_else(|| {
-        layers.push(Layer { name, cells: Vec::new() });
+        layers.push(Layer { name, objects: false, cells: Vec::new() });
         layers.len() - 1
     })
 }

@@ -1,1 +1,12 @@
+//! The real hub, rooms and SDK, joined in memory on a made-up clock.
 
+mod logins;
+mod maps;
+mod matchmaking;
+mod network;
+mod replays;
+mod rounds;
+mod seats;
+mod secrecy;
+mod stage;
+mod storms;

@@ -147,6 +147,10 @@ pub enum Aim {
 }
 
 pub(super) const MAX_MS: u32 = 600_000;
+/// Far above play, so that a scenario can cross the largest map in one round.
+const MAX_ROUND_MS: u32 = 1_000_000_000;
+/// Bounds the work of a soldier who waits for a whole round.
+const MAX_LOOKS: u32 = 7_000_000;
 pub(super) const MAX_POINTS: u32 = 1000;
 /// A shorter step would have no halfway point of its own.
 const MIN_STEP_MS: u32 = 10;
@@ -161,7 +165,10 @@ impl Ruleset {
                 found.bound(key, self.$section$(.$field)+$(.$inner)?, $range);
             )*};
         }
-        bound!(1..=MAX_MS; timeline.round_ms[0], timeline.posture_ms[0], timeline.reload_ms[0],
+        let longest =
+            self.movement.look_ms.0.saturating_mul(MAX_LOOKS).clamp(MAX_LOOKS, MAX_ROUND_MS);
+        bound!(1..=longest; timeline.round_ms[0]);
+        bound!(1..=MAX_MS; timeline.posture_ms[0], timeline.reload_ms[0],
             timeline.switch_ms[0], timeline.handle_ms[0], timeline.throw_ms[0],
             timeline.medicine_ms[0], points.wait_ms[0], movement.look_ms[0], fire.reaction_ms[0]);
         bound!(0..=MAX_MS; timeline.turn_ms[0], movement.patience_ms[0], movement.stagger_ms[0]);

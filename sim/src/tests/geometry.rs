@@ -33,7 +33,6 @@ fn lines_of_sight_are_symmetric() {
 }
 
 #[test]
-#[expect(clippy::float_arithmetic, reason = "floats are the independent check")]
 fn cones_agree_with_trigonometry_and_include_their_edges() {
     for (grid, degrees) in [crate::Grid::Square, crate::Grid::Hex]
         .into_iter()

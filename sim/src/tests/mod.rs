@@ -64,6 +64,13 @@ fn play(battle: &mut Battle, plans: &[(Seat, Plan)]) -> Round {
     battle.resolve(checked(battle, plans))
 }
 
+/// Shows only the first difference, and what led up to it.
+fn assert_same<T: PartialEq + std::fmt::Debug>(left: &[T], right: &[T]) {
+    let common = left.iter().zip(right).take_while(|(a, b)| a == b).count();
+    let lead = &left[common.saturating_sub(5)..common];
+    assert_eq!(left.get(common), right.get(common), "after {lead:?}");
+}
+
 struct Random(Rolls);
 
 impl Random {

@@ -90,7 +90,9 @@ fn jumping_equals_stepping_each_millisecond() {
             let each_millisecond =
                 |field: &mut _| (0..=5000).for_each(|ms| timeline::advance(field, Millis(ms)));
             let stepped = stepping.resolve_with(checked(&stepping, &plans), each_millisecond);
-            assert_eq!(play(&mut jumping, &plans), stepped);
+            let jumped = play(&mut jumping, &plans);
+            assert_same(&jumped.facts, &stepped.facts);
+            assert!(jumped == stepped);
         }
     });
 }

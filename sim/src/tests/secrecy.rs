@@ -29,6 +29,7 @@ fn told(
         }
         let plans = plans(&battle);
         let round = play(&mut battle, &plans);
+        told.extend(round.dispatches[0].story.events.iter().map(|event| format!("{event:?}")));
         told.push(format!("{:?}", wire_bytes(&round.dispatches[0])));
         rounds.push(round);
     }
@@ -52,6 +53,18 @@ fn probes(patch: &Patch) -> Vec<Order> {
         .collect()
 }
 
+/// An enemy's standing orders end on what his side sees, and then he visibly acts otherwise.
+fn no_enemy_reacts(mut plans: Vec<(Seat, Plan)>) -> Vec<(Seat, Plan)> {
+    let enemies = plans.iter_mut().filter(|(seat, _)| [Seat(2), Seat(3)].contains(seat));
+    for order in enemies.flat_map(|(_, plan)| &mut plan.queues).flat_map(|queue| &mut queue.orders)
+    {
+        if let Order::Move { long: lasts, .. } | Order::Watch { standing: lasts } = order {
+            *lasts = false;
+        }
+    }
+    plans
+}
+
 #[test]
 fn another_fight_behind_a_wall_changes_nothing() {
     for_seeds(192, |seed| {
@@ -68,11 +81,11 @@ fn another_fight_behind_a_wall_changes_nothing() {
             told(
                 &assemble(&rules, seed, &[beyond, &shared], seed % 5 > 0),
                 &probes(&first),
-                |battle| random_plans(battle, seed),
+                |battle| no_enemy_reacts(random_plans(battle, seed)),
             )
             .0
         };
-        assert!(run(&first) == run(&second));
+        assert_same(&run(&first), &run(&second));
     });
 }
 
@@ -140,7 +153,7 @@ fn an_unnoticed_soldier_obstacle_or_item_changes_nothing() {
             kind == 2 && fact.what == Happening::Died && fact.soldier == Some(patch.recruits[1].id)
         });
         if !at_first_sight && !searchable && deeds(&first) == deeds(&second) {
-            assert!(expected == found);
+            assert_same(&expected, &found);
             counted.borrow_mut()[kind] += 1;
         }
     });
@@ -174,4 +187,19 @@ fn ids_never_collide_and_follow_no_order() {
     let ids: Vec<_> = (0..2000).map(|number| crate::scattered_id(Seed::from(7), number)).collect();
     assert_eq!(ids.iter().collect::<std::collections::BTreeSet<_>>().len(), ids.len());
     assert!((900..1100).contains(&ids.windows(2).filter(|pair| pair[0] < pair[1]).count()));
+}
+
+#[test]
+fn a_side_keeps_where_it_last_saw_an_enemy() {
+    let mut setup = setup(&rules(|_| {}), &[".....", "##.##", "....."], 0);
+    enlist(&mut setup, ANN, 1, (2, 2), Facing::N);
+    enlist(&mut setup, BOB, 2, (0, 0), Facing::E);
+    let mut battle = Battle::new(&setup).unwrap();
+    let run =
+        Order::Move { gait: Gait::Run, long: false, given: 0, waypoints: vec![Cell::new(4, 0)] };
+    play(&mut battle, &[(Seat(2), single(BOB, run))]);
+    play(&mut battle, &[(Seat(2), single(BOB, Order::Pose { posture: Posture::Prone }))]);
+    let seen = battle.view(Team(1)).unwrap().soldier(BOB).unwrap();
+    let in_the_gap = Pose { cell: Cell::new(2, 0), facing: Facing::E, posture: Posture::Stand };
+    assert_eq!((seen.presence, seen.pose), (wego_protocol::Presence::LastSeen, in_the_gap));
 }

@@ -50,6 +50,15 @@ enum Tiles {
     Text(String),
 }
 
+/// Tiled saves tile sets as `.json` too.
+pub(crate) fn is_tile_set(source: &Source) -> bool {
+    #[derive(Deserialize)]
+    struct Label {
+        r#type: String,
+    }
+    serde_json::from_str(&source.text).is_ok_and(|label: Label| label.r#type == "tileset")
+}
+
 pub(super) fn parse(source: &Source) -> Result<Drawing, Problem> {
     // serde_json has its own limit on depth.
     let map: Map = serde_json::from_str(&source.text).map_err(|error| {
@@ -74,6 +83,7 @@ fn flatten(layers: Vec<Layer>, into: &mut Vec<DrawnLayer>) {
             flatten(layer.layers, into);
             continue;
         }
+        let is_for_objects = layer.kind == "objectgroup";
         let (name, chunks) = (std::mem::take(&mut layer.name), std::mem::take(&mut layer.chunks));
         let (encoding, compression) = (layer.encoding.clone(), layer.compression.clone());
         let object = |object: &Layer| Object {
@@ -98,6 +108,7 @@ fn flatten(layers: Vec<Layer>, into: &mut Vec<DrawnLayer>) {
         into.push(DrawnLayer {
             name,
             line: None,
+            is_for_objects,
             blocks: chunks.into_iter().chain([layer]).filter_map(block).collect(),
             objects,
         });

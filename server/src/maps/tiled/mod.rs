@@ -4,6 +4,8 @@ mod data;
 mod json;
 mod xml;
 
+pub(super) use json::is_tile_set;
+
 use wego_protocol::Cell;
 use wego_sim::Grid;
 
@@ -36,6 +38,7 @@ struct DrawnLayer {
     name: String,
     line: Option<usize>,
     blocks: Vec<Block>,
+    is_for_objects: bool,
     objects: Vec<Object>,
 }
 
@@ -173,7 +176,11 @@ impl Drawing {
             let cell = |((x, y), tile): Placed| {
                 (Cell::new((x - first.0) as u16, (y - first.1) as u16), tile)
             };
-            Layer { name: drawn.name.clone(), cells: filled.into_iter().map(cell).collect() }
+            Layer {
+                name: drawn.name.clone(),
+                objects: drawn.is_for_objects,
+                cells: filled.into_iter().map(cell).collect(),
+            }
         };
         let layers = self.layers.iter().zip(layers).map(layer).collect();
         Ok(Sheet {

@@ -102,6 +102,7 @@ impl Builder {
                 self.drawing.layers.push(DrawnLayer {
                     name: element.get("name")?,
                     line: Some(line),
+                    is_for_objects: name == "objectgroup",
                     ..DrawnLayer::default()
                 });
             }

@@ -72,7 +72,10 @@ impl Sight {
 
     /// Whether `target` is one of the observer's side, or in its sight.
     pub(super) fn side_sees(&self, observer: usize, target: usize) -> bool {
-        let side = self.side_of[observer];
+        self.is_seen_by(target, self.side_of[observer])
+    }
+
+    pub(super) fn is_seen_by(&self, target: usize, side: usize) -> bool {
         side == self.side_of[target] || self.told[side * self.side_of.len() + target]
     }
 

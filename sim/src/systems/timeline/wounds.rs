@@ -98,13 +98,12 @@ impl Timeline<'_> {
         for (soldier, id) in corpses {
             self.renew_claims();
             let pile = self.piles.partition_point(|pile| pile.id < id);
-            for other in self.all() {
-                if self.sight.side_sees(other, soldier) {
-                    self.find_pile(self.sight.side_of(other), pile);
-                } else {
-                    self.look_for_pile(other, pile);
+            for side in 0..self.sides.len() {
+                if self.sight.is_seen_by(soldier, side) {
+                    self.find_pile(side, pile);
                 }
             }
+            self.all().for_each(|other| self.look_for_pile(other, pile));
         }
     }
 

@@ -1,0 +1,303 @@
+//! A server and its clients, with nothing real but their logic.
+
+use std::net::SocketAddr;
+use std::path::Path as FilePath;
+use std::sync::Arc;
+
+use wego_client::{Identity, Notice, Player, Request};
+use wego_protocol::net::{
+    Dialer, DialerEvent, Entropy, Moment, Path, ServerKey, SessionId, Versions,
+};
+use wego_protocol::{
+    ClientMessage, Credential, Farewell, Order, Plan, Queue, Reason, ServerMessage,
+};
+
+use super::network::Network;
+use crate::config::{Config, Overrides};
+use crate::hub::Hub;
+use crate::room::{Output, RoomSettings, Shard};
+
+/// The date that tickets are judged by.
+pub(super) const TODAY: u64 = 1_800_000_000;
+
+pub(super) struct Stage {
+    pub(super) now: Moment,
+    pub(super) network: Network,
+    pub(super) clients: Vec<Seated>,
+    pub(super) raws: Vec<Raw>,
+    pub(super) hub: Hub,
+    shard: Shard,
+    pub(super) replays: Vec<Arc<[u8]>>,
+    pub(super) closed_rooms: usize,
+    entropy: Entropy,
+    ports: u16,
+}
+
+/// A client on the SDK.
+pub(super) struct Seated {
+    pub(super) player: Player,
+    pub(super) notices: Vec<Notice>,
+    pub(super) path: Path,
+    pub(super) offline_until: Moment,
+}
+
+/// A client that says exactly what a test makes it say, and keeps all that it decrypts.
+pub(super) struct Raw {
+    pub(super) dialer: Dialer,
+    pub(super) bytes: Vec<Vec<u8>>,
+    pub(super) closed: Option<Farewell>,
+    path: Path,
+}
+
+pub(super) fn config(folder: Option<&FilePath>, settings: &[&str]) -> Arc<Config> {
+    let mut overrides = Overrides::default();
+    for (key, value) in
+        ["round.playback_ms=0"].iter().chain(settings).filter_map(|setting| setting.split_once('='))
+    {
+        overrides.set("test", key, value);
+    }
+    Arc::new(Config::load(folder, &overrides).unwrap_or_else(|problems| panic!("{problems}")))
+}
+
+impl Stage {
+    pub(super) fn new(settings: &[&str]) -> Self {
+        Self::with(config(None, settings), 1)
+    }
+
+    /// Its clock's reading on the wire wraps round within the first half minute.
+    pub(super) fn with(config: Arc<Config>, seed: u64) -> Self {
+        let mut entropy = Entropy::seeded(seed);
+        Self {
+            now: Moment(u64::from(u32::MAX) - entropy.below(30_000)),
+            network: Network::new(entropy.word()),
+            clients: Vec::new(),
+            raws: Vec::new(),
+            shard: Shard::new(RoomSettings::of(&config.settings)),
+            hub: Hub::new(config, ServerKey::from_secret([7; 32]), entropy.fork(), || TODAY),
+            replays: Vec::new(),
+            closed_rooms: 0,
+            entropy,
+            ports: 0,
+        }
+    }
+
+    pub(super) fn new_path(&mut self) -> Path {
+        self.ports += 1;
+        Path { remote: SocketAddr::from(([192, 0, 2, self.ports as u8], self.ports)), local: None }
+    }
+
+    pub(super) fn start(&mut self, identity: Identity) -> usize {
+        let (player, path) =
+            (Player::new(self.now, identity, self.entropy.fork()), self.new_path());
+        self.clients.push(Seated { player, notices: Vec::new(), path, offline_until: Moment(0) });
+        self.clients.len() - 1
+    }
+
+    /// The same name is the same guest.
+    pub(super) fn guest(name: &str) -> Identity {
+        Identity::guest(name, crate::replay::sha256(name.as_bytes()))
+    }
+
+    pub(super) fn join(&mut self, name: &str) -> usize {
+        let client = self.start(Self::guest(name));
+        self.run(200);
+        client
+    }
+
+    /// Two guests in a quick match, planning its first round.
+    pub(super) fn duel(settings: &[&str]) -> Self {
+        let mut stage = Self::new(settings);
+        for name in ["ann", "bob"] {
+            let client = stage.join(name);
+            stage.ask(client, Request::quick_match("duel"));
+        }
+        stage
+    }
+
+    pub(super) fn ask(&mut self, client: usize, request: Request) {
+        self.clients[client].player.send(request).unwrap();
+        self.run(200);
+    }
+
+    pub(super) fn battle(&self, client: usize) -> &wego_client::Battle {
+        self.clients[client].player.battle().expect("he is in no battle")
+    }
+
+    /// One order for his first soldier.
+    pub(super) fn plan(&self, client: usize, order: Order) -> Plan {
+        let soldier = self.battle(client).knowledge().squad().next().unwrap().id;
+        Plan { queues: vec![Queue { soldier, orders: vec![order] }] }
+    }
+
+    pub(super) fn submit(&mut self, client: usize, order: Order, ready: bool) {
+        self.ask(
+            client,
+            Request::Plan {
+                round: self.battle(client).round(),
+                plan: self.plan(client, order),
+                ready,
+            },
+        );
+    }
+
+    pub(super) fn ready(&mut self, client: usize, ready: bool) {
+        self.ask(client, Request::Ready { round: self.battle(client).round(), ready });
+    }
+
+    /// Takes his notices so far, and returns what `pick` finds in them.
+    pub(super) fn heard<T>(
+        &mut self,
+        client: usize,
+        pick: impl FnMut(Notice) -> Option<T>,
+    ) -> Vec<T> {
+        self.clients[client].notices.drain(..).filter_map(pick).collect()
+    }
+
+    pub(super) fn refusals(&mut self, client: usize) -> Vec<Reason> {
+        self.heard(client, |notice| {
+            if let Notice::Refused { refusal, .. } = notice { Some(refusal.reason) } else { None }
+        })
+    }
+
+    pub(super) fn farewells(&mut self, client: usize) -> Vec<Farewell> {
+        self.heard(client, |notice| {
+            if let Notice::Disconnected { reason, .. } = notice { Some(reason) } else { None }
+        })
+    }
+
+    pub(super) fn connect_raw(&mut self) -> usize {
+        let (dialer, path) = (
+            Dialer::new(self.now, SessionId(self.entropy.word()), Versions::CURRENT, None),
+            self.new_path(),
+        );
+        self.raws.push(Raw { dialer, bytes: Vec::new(), closed: None, path });
+        self.run(200);
+        self.raws.len() - 1
+    }
+
+    pub(super) fn join_raw(&mut self, secret: u8) -> usize {
+        let raw = self.connect_raw();
+        self.say(
+            raw,
+            &ClientMessage::Login {
+                name: "raw".into(),
+                credential: Credential::Guest([secret; 32]),
+                instance: raw as u64,
+                resume: false,
+            },
+        );
+        raw
+    }
+
+    /// Returns the replies.
+    pub(super) fn say(&mut self, raw: usize, message: &ClientMessage) -> Vec<ServerMessage> {
+        self.say_bytes(raw, &message.encode())
+    }
+
+    pub(super) fn say_bytes(&mut self, raw: usize, bytes: &[u8]) -> Vec<ServerMessage> {
+        let before = self.raws[raw].bytes.len();
+        assert!(self.raws[raw].dialer.send(bytes));
+        self.run(200);
+        self.raws[raw].bytes[before..]
+            .iter()
+            .map(|bytes| ServerMessage::decode(bytes).unwrap())
+            .collect()
+    }
+
+    pub(super) fn run(&mut self, ms: u64) {
+        let end = self.now + ms;
+        let mut spins = 0;
+        while self.now < end {
+            let before = self.now;
+            self.step(end);
+            spins = if self.now == before { spins + 1 } else { 0 };
+            assert!(spins < 1000, "something is due for ever");
+        }
+    }
+
+    /// Does what is due now, then jumps to the next deadline, but not past `limit`.
+    pub(super) fn step(&mut self, limit: Moment) {
+        self.deliver();
+        self.serve();
+        self.drive_clients();
+        let players = self.clients.iter().map(|client| client.player.next_deadline());
+        let others =
+            [self.hub.next_deadline(), self.shard.next_deadline(), self.network.next_arrival()];
+        let deadlines =
+            players.chain(self.raws.iter().map(|raw| raw.dialer.next_deadline())).chain(others);
+        self.now = deadlines.fold(limit, Moment::min).max(self.now);
+    }
+
+    fn deliver(&mut self) {
+        let now = self.now;
+        while let Some(flight) = self.network.arrived(now) {
+            if flight.inbound {
+                self.hub.receive(now, flight.path, &flight.packet);
+            } else if let Some(client) = self
+                .clients
+                .iter_mut()
+                .find(|client| client.path == flight.path && client.offline_until <= now)
+            {
+                client.player.receive(now, &flight.packet);
+            } else if let Some(raw) = self.raws.iter_mut().find(|raw| raw.path == flight.path) {
+                raw.dialer.receive(now, &flight.packet);
+            }
+        }
+    }
+
+    fn serve(&mut self) {
+        let now = self.now;
+        self.shard.wake(now);
+        loop {
+            for (battle, output) in self.shard.take_outputs() {
+                self.note(&output);
+                self.hub.deliver(now, battle, output);
+            }
+            self.hub.flush(now, |path, packet| self.network.send(now, false, path, &packet));
+            let commands = self.hub.take_commands();
+            if commands.is_empty() {
+                return;
+            }
+            commands
+                .into_iter()
+                .for_each(|(battle, command)| self.shard.obey(now, battle, command));
+        }
+    }
+
+    fn note(&mut self, output: &Output) {
+        match output {
+            Output::Replay(replay) => self.replays.push(replay.clone()),
+            Output::Closed => self.closed_rooms += 1,
+            Output::Send(..) => {}
+        }
+    }
+
+    fn drive_clients(&mut self) {
+        let now = self.now;
+        for index in 0..self.clients.len() {
+            let session = self.clients[index].player.session();
+            let packets = self.clients[index].player.flush(now);
+            if self.clients[index].player.session() != session {
+                self.clients[index].path = self.new_path();
+            }
+            let client = &mut self.clients[index];
+            packets
+                .iter()
+                .filter(|_| client.offline_until <= now)
+                .for_each(|packet| self.network.send(now, true, client.path, packet));
+            client.notices.extend(std::iter::from_fn(|| client.player.next_notice()));
+        }
+        for raw in &mut self.raws {
+            raw.dialer
+                .flush(now)
+                .for_each(|packet| self.network.send(now, true, raw.path, &packet));
+            while let Some(event) = raw.dialer.next_event() {
+                match event {
+                    DialerEvent::Message(bytes) => raw.bytes.push(bytes),
+                    DialerEvent::Closed(reason) => raw.closed = Some(reason),
+                    _ => {}
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! A server process for one test.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::net::{SocketAddr, TcpStream};
+use std::path::Path;
+use std::process::{Child, Command, Output};
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+pub(crate) fn program() -> Command {
+    Command::new(env!("CARGO_BIN_EXE_wego-server"))
+}
+
+/// Whether it succeeded, and all that it printed.
+pub(crate) fn run(command: &mut Command) -> (bool, String) {
+    let Output { status, stdout, stderr } = command.output().unwrap();
+    (status.success(), String::from_utf8([stdout, stderr].concat()).unwrap())
+}
+
+/// The limit only keeps a broken test from hanging.
+pub(crate) fn wait_for<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(found) = probe() {
+            return found;
+        }
+        assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+pub(crate) struct Server {
+    process: Child,
+    pub(crate) folder: TempDir,
+    pub(crate) udp: SocketAddr,
+    pub(crate) http: SocketAddr,
+}
+
+impl Server {
+    pub(crate) fn start(settings: &[&str]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let (process, udp, http) = launch(folder.path(), settings);
+        Self { process, folder, udp, http }
+    }
+
+    /// Kills it, lets `meanwhile` see its folder, and starts it again on the same port.
+    pub(crate) fn restart(&mut self, meanwhile: impl FnOnce(&Path)) {
+        self.process.kill().unwrap();
+        self.process.wait().unwrap();
+        meanwhile(self.folder.path());
+        (self.process, self.udp, self.http) =
+            launch(self.folder.path(), &[&format!("listen={}", self.udp)]);
+    }
+
+    pub(crate) fn terminate(&mut self) -> bool {
+        assert!(run(Command::new("sh").args(["-c", &format!("kill {}", self.process.id())])).0);
+        self.process.wait().unwrap().success()
+    }
+
+    pub(crate) fn log(&self) -> String {
+        std::fs::read_to_string(self.folder.path().join("log")).unwrap()
+    }
+
+    pub(crate) fn get(&self, route: &str) -> String {
+        let (mut stream, mut reply) = (TcpStream::connect(self.http).unwrap(), String::new());
+        write!(stream, "GET {route} HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();
+        stream.read_to_string(&mut reply).unwrap();
+        reply
+    }
+
+    /// The sum of every series that starts like this. There must be one.
+    pub(crate) fn metric(&self, name: &str) -> u64 {
+        let page = self.get("/metrics");
+        let series = page.lines().filter(|line| {
+            line.strip_prefix(name).is_some_and(|rest| rest.starts_with([' ', '{']))
+        });
+        let values =
+            series.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap() as u64);
+        values.reduce(|a, b| a + b).unwrap_or_else(|| panic!("there is no {name}"))
+    }
+
+    /// How many replays there are. All must verify.
+    pub(crate) fn verified_replays(&self) -> u64 {
+        let (verified, lines) =
+            run(program().args(["replay", "verify"]).arg(self.folder.path().join("replays")));
+        assert!(verified, "{lines}");
+        lines.lines().count() as u64
+    }
+
+    pub(crate) fn resident_kb(&self) -> u64 {
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).unwrap();
+        status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmRSS:"))
+            .unwrap()
+            .trim_end_matches("kB")
+            .trim()
+            .parse()
+            .unwrap()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.process.kill().ok();
+        self.process.wait().ok();
+    }
+}
+
+fn launch(folder: &Path, settings: &[&str]) -> (Child, SocketAddr, SocketAddr) {
+    let defaults = ["listen=127.0.0.1:0", "http=127.0.0.1:0", "round.playback_ms=0"];
+    let flags = defaults.iter().chain(settings).flat_map(|setting| ["--set", setting]);
+    let log = folder.join("log");
+    let mut process = program()
+        .arg("--data-dir")
+        .arg(folder)
+        .args(flags)
+        .stderr(File::create(&log).unwrap())
+        .spawn()
+        .unwrap();
+    let line = wait_for("the server to start", || {
+        let text = std::fs::read_to_string(&log).unwrap();
+        assert!(process.try_wait().unwrap().is_none(), "{text}");
+        text.split_inclusive('\n')
+            .find(|line| line.contains("is serving") && line.ends_with('\n'))
+            .map(str::to_owned)
+    });
+    let field = |name: &str| {
+        line.split(' ').find_map(|word| word.strip_prefix(name)).unwrap().parse().unwrap()
+    };
+    (process, field("udp="), field("http="))
+}

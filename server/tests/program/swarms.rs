@@ -1,0 +1,59 @@
+//! Bots against the real server.
+
+use std::time::Duration;
+
+use wego_bots::{Report, Swarm};
+
+use crate::running::{Server, wait_for};
+
+fn play(settings: &[&str], players: u32, seconds: u64, change: impl FnOnce(&mut Swarm)) -> Report {
+    let server = Server::start(settings);
+    let mut swarm = Swarm::new(server.udp, players, Duration::from_secs(seconds));
+    swarm.think = Duration::from_millis(20);
+    change(&mut swarm);
+    let report = wego_bots::run(&swarm).unwrap();
+    println!("{report}");
+    assert!(report.passed() && report.lost_plans == 0 && report.battles_won > 0);
+    let counted = [
+        "wego_rounds_total",
+        "wego_round_resolve_seconds_count",
+        "wego_battles_finished_total",
+        "wego_plans_total",
+    ]
+    .map(|name| server.metric(name));
+    assert_eq!(counted, [report.rounds, report.rounds, report.battles_finished, report.plans]);
+    assert_eq!(server.verified_replays(), report.battles_finished);
+    wait_for("every room and session to go", || {
+        (server.metric("wego_rooms") + server.metric("wego_sessions") == 0).then_some(())
+    });
+    report
+}
+
+#[test]
+fn bots_win_battles_and_the_metrics_and_replays_agree() {
+    let report = play(&["workers=3"], 21, 2, |_| {});
+    assert!(report.endings["last_team"] * 2 > report.battles_finished);
+}
+
+#[test]
+fn teams_of_bots_finish_their_battles_through_loss() {
+    play(&["arena.round_cap=8"], 12, 3, |swarm| {
+        (swarm.loss, swarm.latency, swarm.mode) = (0.1, Duration::from_millis(5), "doubles".into())
+    });
+}
+
+#[test]
+fn a_swarm_that_is_refused_does_not_pass() {
+    let server = Server::start(&[]);
+    let mut swarm = Swarm::new(server.udp, 1, Duration::from_secs(5));
+    swarm.mode = "chess".into();
+    let report = wego_bots::run(&swarm).unwrap();
+    assert!(!report.passed() && report.failures[0] == "bot-0: refused: there is no such mode");
+    assert_eq!(server.metric("wego_refusals_total{reason=\"unknown_mode\"}"), 1);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn a_hundred_bots_lose_no_plan_at_thirty_percent_loss_each_way() {
+    play(&[], 100, 20, |swarm| (swarm.loss, swarm.latency) = (0.3, Duration::from_millis(100)));
+}
