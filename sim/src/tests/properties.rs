@@ -203,7 +203,10 @@ fn the_same_start_seed_and_plans_give_the_same_bytes_everywhere() {
         hash
     };
     let threads = [0, 1].map(|_| std::thread::spawn(digest));
-    assert_eq!((crate::VERSION, threads.map(|thread| thread.join().unwrap())), (1, [0; 2]));
+    assert_eq!(
+        (crate::VERSION, threads.map(|thread| thread.join().unwrap())),
+        (1, [15_787_692_648_711_854_759; 2])
+    );
 }
 
 #[test]
