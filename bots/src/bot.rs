@@ -1,11 +1,12 @@
 //! One bot: it queues, fights with the tactics module, and checks what it is told.
 
 use wego_client::protocol::net::{Entropy, Moment};
-use wego_client::protocol::{BattleId, Ending, Farewell, Phase, Reason};
+use wego_client::protocol::{BattleId, Ending, EventKind, Phase, Reason};
 use wego_client::{Identity, Notice, Player, Request, Seed, Tactics};
 
 use crate::Swarm;
 use crate::report::Tally;
+use crate::traveller::Traveller;
 
 /// How long a bot waits for news past when it was due, or for a connection.
 const PATIENCE_MS: u64 = 60_000;
@@ -19,6 +20,8 @@ pub(crate) struct Bot {
     /// When it stops asking for battles.
     last_call: Moment,
     state: State,
+    /// What it has been told in the world, which must stay true.
+    traveller: Traveller,
     connections: u32,
     gives_up: Moment,
 }
@@ -27,6 +30,8 @@ enum State {
     /// The server has yet to say that it is idle, or has seated it.
     Unplaced,
     Queueing,
+    /// It gives its next orders at this time.
+    Travelling(Moment),
     Fighting(Fight),
     Done,
 }
@@ -39,6 +44,8 @@ struct Fight {
     plans_at: Moment,
     planned: bool,
     acknowledged: bool,
+    /// A round that was played while it was away, before it heard that its plan stood.
+    unconfirmed: Option<u32>,
 }
 
 impl Bot {
@@ -47,13 +54,14 @@ impl Bot {
         let name = format!("bot-{number}");
         let player =
             Player::new(now, Identity::guest(&name, Entropy::system().bytes()), Entropy::system());
-        let choices = choices.fork();
+        let traveller = Traveller::new(Seed(choices.bytes()));
         Self {
             player,
             name,
             choices,
             last_call,
             state: State::Unplaced,
+            traveller,
             connections: 0,
             gives_up: now + FIRST_PATIENCE_MS,
         }
@@ -63,6 +71,7 @@ impl Bot {
         let own = match &self.state {
             State::Unplaced => self.gives_up,
             State::Queueing => self.last_call,
+            State::Travelling(next) => self.last_call.min(*next),
             State::Fighting(fight) => fight.plans_at.min(self.gives_up),
             State::Done => Moment::NEVER,
         };
@@ -78,6 +87,12 @@ impl Bot {
             State::Queueing if self.last_call <= now => {
                 (self.state, self.gives_up) = (State::Unplaced, now + PATIENCE_MS);
                 self.send(Request::Cancel, tally);
+            }
+            State::Travelling(_) if self.last_call <= now => self.quit(),
+            State::Travelling(next) if *next <= now => {
+                // It is told when it is done. This is for orders that never arrive.
+                self.state = State::Travelling(now + 30_000);
+                self.traveller.roam(&mut self.player);
             }
             State::Fighting(fight) if fight.plans_at <= now => self.plan(tally),
             State::Unplaced | State::Fighting(_) if self.gives_up <= now => {
@@ -134,16 +149,52 @@ impl Bot {
     }
 
     fn hear(&mut self, now: Moment, notice: Notice, swarm: &Swarm, tally: &mut Tally) {
+        if swarm.world
+            && let Err(undone) = self.traveller.check(&notice, &mut tally.report)
+        {
+            tally.desync(format!("{}: {undone}", self.place()));
+        }
+        let think = |bot: &mut Self| now + bot.choices.below(swarm.think.as_millis() as u64 + 1);
         match notice {
             _ if matches!(self.state, State::Done) => {}
+            Notice::Idle if swarm.world && self.last_call > now => {
+                (self.state, self.gives_up) = (State::Unplaced, now + PATIENCE_MS);
+                // After a reconnect the SDK has asked already.
+                self.player.send(Request::EnterWorld).ok();
+            }
+            Notice::Idle if swarm.world => self.quit(),
+            Notice::Joined { .. } if swarm.world => {}
+            Notice::Scene { fight: Some(battle), round, .. } => {
+                self.join(now, battle, round, tally)
+            }
+            Notice::Scene { .. } => self.state = State::Travelling(think(self)),
+            Notice::Passed { out_of_step: Some(how), .. } => {
+                tally.desync(format!("{}: {how}", self.place()))
+            }
+            Notice::Passed { story, .. }
+                if matches!(self.state, State::Travelling(_))
+                    && story.events.iter().any(|event| event.kind == EventKind::Finished) =>
+            {
+                self.state = State::Travelling(think(self));
+            }
+            // The world moved on while its orders were on their way.
+            Notice::Refused { refusal, .. }
+                if swarm.world
+                    && matches!(self.state, State::Travelling(_))
+                    && refusal.reason != Reason::MALFORMED =>
+            {
+                self.state = State::Travelling(think(self) + 500);
+            }
+            Notice::Refused { refusal, .. }
+                if [Reason::IN_BATTLE, Reason::NOT_SEATED, Reason::LOCATION_FULL]
+                    .contains(&refusal.reason)
+                    && swarm.world => {}
             Notice::Connected { .. } => {
                 tally.report.reconnects += u64::from(self.connections > 0);
                 self.connections += 1;
                 self.gives_up = self.gives_up.max(now + PATIENCE_MS);
             }
-            Notice::Disconnected { reason, retrying, .. }
-                if !retrying || reason == Farewell::SHUTTING_DOWN =>
-            {
+            Notice::Disconnected { reason, retrying: false, .. } => {
                 self.fail(format_args!("disconnected: {reason}"), tally);
             }
             Notice::Idle => {
@@ -174,12 +225,14 @@ impl Bot {
     fn join(&mut self, now: Moment, battle: BattleId, round: u32, tally: &mut Tally) {
         self.gives_up = now + PATIENCE_MS;
         tally.round(battle, round.saturating_sub(1));
-        if let State::Fighting(fight) = &self.state {
-            if (fight.battle, fight.round) == (battle, round) {
+        let mut unconfirmed = None;
+        if let State::Fighting(fight) = &self.state
+            && fight.battle == battle
+        {
+            if fight.round == round {
                 return;
-            } else if fight.planned && !fight.acknowledged {
-                self.lose_plan(tally);
             }
+            unconfirmed = (fight.planned && !fight.acknowledged).then_some(fight.round);
         }
         let tactics = Tactics::new(Seed(self.choices.bytes()));
         self.state = State::Fighting(Fight {
@@ -189,6 +242,7 @@ impl Bot {
             plans_at: Moment::NEVER,
             planned: false,
             acknowledged: false,
+            unconfirmed,
         });
     }
 
@@ -205,6 +259,12 @@ impl Bot {
                 if phase == Phase::PLANNING && !fight.planned {
                     let think = swarm.think.as_millis() as u64;
                     fight.plans_at = now + think / 2 + self.choices.below(think / 2 + 1);
+                }
+            }
+            Notice::LastRound { round, story, .. } => {
+                let idle = !story.events.iter().any(|event| event.kind == EventKind::Finished);
+                if fight.unconfirmed.take().is_some_and(|planned| planned != round || idle) {
+                    self.lose_plan(tally);
                 }
             }
             Notice::PlanStands { .. } => {

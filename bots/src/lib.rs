@@ -3,6 +3,7 @@
 mod bot;
 mod report;
 mod swarm;
+mod traveller;
 
 pub use report::{Latency, Report};
 pub use swarm::{Swarm, run};

@@ -23,6 +23,9 @@ struct Arguments {
     /// The mode to queue for [default: the server's]
     #[arg(long)]
     mode: Option<String>,
+    /// Roam the world, fighting and looting, rather than queue for arenas
+    #[arg(long, conflicts_with = "mode")]
+    world: bool,
     /// The longest that a bot takes over a plan
     #[arg(long, default_value = "250ms", value_parser = duration)]
     think: Duration,
@@ -62,7 +65,7 @@ fn run(arguments: Arguments) -> anyhow::Result<bool> {
     let mut swarm = Swarm::new(arguments.server, arguments.players, arguments.duration);
     (swarm.mode, swarm.think, swarm.seed) =
         (arguments.mode.unwrap_or_default(), arguments.think, arguments.seed);
-    (swarm.loss, swarm.latency) = (arguments.loss, arguments.latency);
+    (swarm.loss, swarm.latency, swarm.world) = (arguments.loss, arguments.latency, arguments.world);
     // Before the run, so that a bad path does not cost its results.
     let create = |path: &PathBuf| {
         std::fs::File::create(path).with_context(|| format!("cannot write {}", path.display()))

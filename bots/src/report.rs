@@ -24,6 +24,10 @@ pub struct Report {
     /// Plans that were sent and not played. Each is an error too.
     pub lost_plans: u64,
     pub reconnects: u64,
+    /// These three are of the world: comings to a location, items taken, and bots' deaths.
+    pub arrivals: u64,
+    pub loots: u64,
+    pub deaths: u64,
     pub errors: u64,
     pub desyncs: u64,
     /// From the end of planning on the server to the result reaching a bot.
@@ -64,6 +68,13 @@ impl fmt::Display for Report {
             "{players} players finished {battles_finished} battles ({battles_won} won) in {rounds} rounds"
         )?;
         writeln!(f, "{plans} plans acknowledged, {lost_plans} lost; {reconnects} reconnects")?;
+        if self.arrivals > 0 {
+            writeln!(
+                f,
+                "{} arrivals, {} items looted, {} deaths",
+                self.arrivals, self.loots, self.deaths
+            )?;
+        }
         writeln!(f, "lock to result: p50 {p50} ms, p99 {p99} ms, max {max} ms")?;
         self.failures.iter().try_for_each(|failure| writeln!(f, "  {failure}"))?;
         let verdict = if self.passed() { "PASS" } else { "FAIL" };
@@ -115,8 +126,8 @@ impl Tally {
         }
     }
 
-    pub(crate) fn finish(mut self) -> Report {
-        if self.report.battles_finished == 0 {
+    pub(crate) fn finish(mut self, world: bool) -> Report {
+        if self.report.battles_finished == 0 && !world {
             self.error("no battle was finished".into());
         }
         let [p50, p99] = [0.5, 0.99].map(|quantile| self.latency.value_at_quantile(quantile));

@@ -28,6 +28,8 @@ pub struct Swarm {
     pub duration: Duration,
     /// Empty for the server's default.
     pub mode: String,
+    /// Whether bots roam the world rather than queue for arenas.
+    pub world: bool,
     /// A bot takes from half of this to all of it over a plan.
     pub think: Duration,
     pub seed: u64,
@@ -44,6 +46,7 @@ impl Swarm {
             players,
             duration,
             mode: String::new(),
+            world: false,
             think,
             seed: 1,
             loss: 0.0,
@@ -85,7 +88,7 @@ pub fn run(swarm: &Swarm) -> io::Result<Report> {
         poll.poll(&mut events, timeout).ok();
         driver.turn(&mut choices);
     }
-    Ok(driver.tally.finish())
+    Ok(driver.tally.finish(swarm.world))
 }
 
 struct Driver<'a> {

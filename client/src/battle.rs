@@ -1,13 +1,14 @@
-//! The battle that a player is in, and his plan until the server holds it.
+//! The battle or location that a player is in, and his plan until the server holds it.
 
 use std::sync::Arc;
 
 use ring::digest::{SHA256, digest};
 use wego_protocol::net::Moment;
 use wego_protocol::{
-    Briefing, ClientMessage, Outcome, Phase, Plan, Reason, Story, View, ViewUpdate,
+    BattleId, Briefing, ClientMessage, Fight, Order, Outcome, Phase, Plan, Queue, Reason, Story,
+    View, ViewUpdate,
 };
-use wego_sim::{Knowledge, Planner, Seed};
+use wego_sim::{Knowledge, Planner, Rules, Seed};
 
 use crate::Notice;
 
@@ -17,6 +18,10 @@ const MAX_REPLAY_BYTES: usize = 256 << 20;
 pub struct Battle {
     briefing: Arc<Briefing>,
     knowledge: Arc<Knowledge>,
+    /// The briefing's. While he travels, his knowledge has them without points or rounds.
+    rules: Arc<Rules>,
+    /// In a location, only while it is in battle.
+    fight: Option<Fight>,
     round: u32,
     phase: Option<(Phase, Moment)>,
     intent: Intent,
@@ -45,6 +50,11 @@ impl Battle {
 
     pub fn knowledge(&self) -> &Arc<Knowledge> {
         &self.knowledge
+    }
+
+    /// Whether he is in a location that is not in battle.
+    pub fn is_travelling(&self) -> bool {
+        self.fight.is_none()
     }
 
     /// The next round to be played.
@@ -76,10 +86,21 @@ impl Battle {
         view: View,
         earlier: Option<Self>,
     ) -> Option<Self> {
-        let rules = Arc::new(serde_json::from_str(&briefing.rules).ok()?);
-        let knowledge =
-            Arc::new(Knowledge::new(rules, &briefing.map, (briefing.team, briefing.seat), view)?);
-        let intent = match earlier.filter(|earlier| earlier.briefing.battle == briefing.battle) {
+        let rules: Arc<Rules> = Arc::new(serde_json::from_str(&briefing.rules).ok()?);
+        let knowledge = Arc::new(Knowledge::new(
+            rules.clone(),
+            &briefing.map,
+            (briefing.team, briefing.seat),
+            view,
+        )?);
+        let earlier = earlier.filter(|earlier| {
+            (earlier.briefing.battle, earlier.briefing.seat) == (briefing.battle, briefing.seat)
+        });
+        let fight = match briefing.location {
+            true => earlier.as_ref().and_then(|earlier| earlier.fight),
+            false => Some(Fight { battle: briefing.battle, seed_hash: briefing.seed_hash }),
+        };
+        let intent = match earlier {
             Some(earlier) if earlier.round == round => earlier.intent,
             Some(earlier) => Intent { resigned: earlier.intent.resigned, ..Intent::default() },
             None => Intent::default(),
@@ -88,6 +109,8 @@ impl Battle {
         Some(Self {
             briefing,
             knowledge,
+            rules,
+            fight,
             round,
             phase: None,
             intent,
@@ -96,6 +119,50 @@ impl Battle {
             ending: None,
             replay,
         })
+    }
+
+    /// A location's battle starts or ends, or he is told which it is in on arriving.
+    pub(crate) fn set_scene(
+        &mut self,
+        fight: Option<Fight>,
+        round: u32,
+        view: View,
+    ) -> Option<Notice> {
+        if (fight, round) != (self.fight, self.round) {
+            (self.intent, self.standing) = Default::default();
+        }
+        let rules =
+            if fight.is_some() { self.rules.clone() } else { Arc::new(self.rules.for_travel()) };
+        self.knowledge = Arc::new(Knowledge::new(
+            rules,
+            &self.briefing.map,
+            (self.briefing.team, self.briefing.seat),
+            view,
+        )?);
+        (self.fight, self.round, self.phase, self.ending) = (fight, round, None, None);
+        self.returning &= fight.is_some();
+        Some(Notice::Scene {
+            fight: fight.map(|fight| fight.battle),
+            round,
+            knowledge: self.knowledge.clone(),
+        })
+    }
+
+    pub(crate) fn act(&self, orders: Vec<Order>) -> Result<ClientMessage, Reason> {
+        let soldier = self.knowledge.squad().next().ok_or(Reason::NOT_YOURS)?.id;
+        let plan = Plan { queues: vec![Queue { soldier, orders }] };
+        self.is_travelling()
+            .then_some(ClientMessage::Act { location: self.briefing.battle, plan })
+            .ok_or(Reason::IN_BATTLE)
+    }
+
+    pub(crate) fn pass(&mut self, story: Story, update: &ViewUpdate) -> Notice {
+        let out_of_step = Arc::make_mut(&mut self.knowledge).apply(&story, update).err();
+        Notice::Passed { story, knowledge: self.knowledge.clone(), out_of_step }
+    }
+
+    fn id(&self) -> BattleId {
+        self.fight.map_or(self.briefing.battle, |fight| fight.battle)
     }
 
     pub(crate) fn suspend(&mut self) {
@@ -128,11 +195,11 @@ impl Battle {
     ) -> Result<Option<ClientMessage>, Reason> {
         self.check_round(round)?;
         self.intent.ready = Some(ready);
-        Ok(self.now_or_later(ClientMessage::Ready { battle: self.briefing.battle, round, ready }))
+        Ok(self.now_or_later(ClientMessage::Ready { battle: self.id(), round, ready }))
     }
 
     pub(crate) fn resign(&mut self) -> Option<ClientMessage> {
-        self.intent.resigned = true;
+        self.intent.resigned = !self.briefing.location;
         self.now_or_later(ClientMessage::Resign { battle: self.briefing.battle })
     }
 
@@ -202,19 +269,14 @@ impl Battle {
             self.replay.extend_from_slice(bytes);
         }
         let (outcome, seed) = self.ending.filter(|_| last)?;
-        let seed_matches = digest(&SHA256, &seed).as_ref() == self.briefing.seed_hash;
+        let seed_matches = digest(&SHA256, &seed).as_ref() == self.fight?.seed_hash;
         let replay = std::mem::take(&mut self.replay);
-        Some(Notice::Ended {
-            battle: self.briefing.battle,
-            outcome,
-            seed: Seed(seed),
-            seed_matches,
-            replay,
-        })
+        Some(Notice::Ended { battle: self.id(), outcome, seed: Seed(seed), seed_matches, replay })
     }
 
     fn check_round(&self, round: u32) -> Result<(), Reason> {
         match self.phase {
+            _ if self.is_travelling() => Err(Reason::NOT_PLANNING),
             _ if round != self.round => Err(Reason::WRONG_ROUND),
             Some((Phase::PLANNING, _)) => Ok(()),
             None if self.returning => Ok(()),
@@ -227,13 +289,13 @@ impl Battle {
     }
 
     fn plan_message(&self, plan: Plan, ready: bool) -> ClientMessage {
-        let (battle, round, serial) = (self.briefing.battle, self.round, self.intent.serial + 1);
+        let (battle, round, serial) = (self.id(), self.round, self.intent.serial + 1);
         ClientMessage::Plan { battle, round, serial, ready, plan }
     }
 
     fn catch_up(&mut self) -> Vec<ClientMessage> {
         let (battle, round, held) =
-            (self.briefing.battle, self.round, self.standing.as_ref().map(|(_, plan)| plan));
+            (self.id(), self.round, self.standing.as_ref().map(|(_, plan)| plan));
         let missed = match (self.intent.plan.clone(), self.intent.ready) {
             _ if self.intent.resigned => ClientMessage::Resign { battle },
             (Some(plan), ready) if Some(&plan) != held => {

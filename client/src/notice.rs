@@ -32,7 +32,7 @@ pub enum Notice {
         mode: String,
     },
     Waiting(WaitingRoom),
-    /// He has his seat, or is back in it. `round` is the next to be played.
+    /// He has his seat, is back in it, or has come to a location. `round` is the next to be played.
     #[non_exhaustive]
     Joined {
         briefing: Arc<Briefing>,
@@ -77,7 +77,28 @@ pub enum Notice {
         /// A fault in the server or the SDK. A wrong view is fetched afresh.
         out_of_step: Option<OutOfStep>,
     },
-    /// His seat is freed for him.
+    /// In a location, after `Joined` and whenever a battle starts or ends. Without a `fight` he is
+    /// travelling, and gives orders by `Request::Act`.
+    #[non_exhaustive]
+    Scene {
+        fight: Option<BattleId>,
+        round: u32,
+        knowledge: Arc<Knowledge>,
+    },
+    /// In a location: what happened while travelling, or between two rounds.
+    #[non_exhaustive]
+    Passed {
+        story: Story,
+        knowledge: Arc<Knowledge>,
+        out_of_step: Option<OutOfStep>,
+    },
+    /// Chat in a location.
+    #[non_exhaustive]
+    Said {
+        name: String,
+        text: String,
+    },
+    /// In an arena, his seat is freed for him.
     #[non_exhaustive]
     Ended {
         battle: BattleId,

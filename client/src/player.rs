@@ -111,13 +111,19 @@ impl Player {
             Request::JoinRoom { code, squad, team } => {
                 self.wish(ClientMessage::JoinRoom { code, squad, team })?
             }
+            Request::EnterWorld => {
+                self.left = None;
+                self.wish(ClientMessage::EnterWorld)?
+            }
             Request::Plan { round, plan, ready } => battle?.submit(round, plan, ready)?,
             Request::Ready { round, ready } => battle?.set_ready(round, ready)?,
             Request::Resign => battle?.resign(),
             Request::Leave => Some(self.leave().ok_or(Reason::NOT_SEATED)?),
+            Request::Cancel if battle.is_ok() => return Err(Reason::ALREADY_SEATED),
             Request::Cancel if self.wish.take().is_some() => Some(ClientMessage::Cancel),
             _ if self.status != Status::Online => return Err(Reason::OFFLINE),
             Request::Cancel => Some(ClientMessage::Cancel),
+            Request::Act(orders) => Some(within_limit(battle?.act(orders)?)?),
             Request::StartRoom => Some(ClientMessage::StartRoom),
             Request::Chat { team_only, text } => {
                 Some(within_limit(ClientMessage::Chat { team_only, text })?)
@@ -189,7 +195,7 @@ impl Player {
 
     fn leave(&mut self) -> Option<ClientMessage> {
         let battle = self.battle.take()?.briefing().battle;
-        self.left = Some(battle);
+        (self.left, self.wish) = (Some(battle), None);
         Some(ClientMessage::Leave { battle })
     }
 
@@ -292,6 +298,12 @@ impl Player {
                 (self.wish, self.battle) =
                     (None, Battle::join(*briefing, round, view, self.battle.take()));
                 self.come_online();
+                // Losing the connection logs a traveller out, so he must ask again on coming back.
+                self.wish = self
+                    .battle
+                    .as_ref()
+                    .filter(|battle| battle.briefing().location)
+                    .map(|_| ClientMessage::EnterWorld);
                 let Some(battle) = &self.battle else {
                     self.abandon(now, Farewell::WRONG_VERSION);
                     return None;
@@ -315,6 +327,19 @@ impl Player {
         })
     }
 
+    /// A wrong view is fetched afresh, by a new session.
+    fn mend_view(&mut self, now: Moment, notice: Notice) -> Option<Notice> {
+        let (Notice::RoundPlayed { out_of_step: Some(OutOfStep::View), .. }
+        | Notice::Passed { out_of_step: Some(OutOfStep::View), .. }) = notice
+        else {
+            return Some(notice);
+        };
+        self.notices.push_back(notice);
+        self.dialer.close(now);
+        self.lose_session(now, Farewell::FORGOTTEN);
+        None
+    }
+
     fn handle_battle_message(&mut self, now: Moment, message: ServerMessage) -> Option<Notice> {
         let battle = self.battle.as_mut()?;
         match message {
@@ -335,23 +360,24 @@ impl Player {
             ServerMessage::RoundPlayed { round, serial, locked, story, update } => {
                 let notice =
                     battle.play(round, serial, self.dialer.local_time(now, locked), story, &update);
-                if matches!(notice, Notice::RoundPlayed { out_of_step: Some(OutOfStep::View), .. })
-                {
-                    self.notices.push_back(notice);
-                    self.dialer.close(now);
-                    self.lose_session(now, Farewell::FORGOTTEN);
-                    return None;
-                }
-                Some(notice)
+                self.mend_view(now, notice)
             }
+            ServerMessage::Passed { story, update } => {
+                let notice = battle.pass(story, &update);
+                self.mend_view(now, notice)
+            }
+            ServerMessage::Scene { fight, round, view } => battle.set_scene(fight, round, view),
+            ServerMessage::Said { name, text } => Some(Notice::Said { name, text }),
             ServerMessage::Ended { outcome, seed } => {
                 battle.end(outcome, seed);
                 None
             }
             ServerMessage::ReplayPart { last, bytes } => {
                 let ended = battle.collect_replay(&bytes, last)?;
-                let leave = self.leave();
-                self.transmit(leave);
+                if !battle.briefing().location {
+                    let leave = self.leave();
+                    self.transmit(leave);
+                }
                 Some(ended)
             }
             _ => None,

@@ -1,6 +1,6 @@
 //! What a game asks of the server.
 
-use wego_protocol::{Plan, Team};
+use wego_protocol::{Order, Plan, Team};
 
 /// An empty `mode` or `squad` means the server's default.
 ///
@@ -38,8 +38,13 @@ pub enum Request {
     },
     /// Gives up, and stays to watch.
     Resign,
-    /// Gives up, and frees the seat.
+    /// Gives up, and frees the seat. In the world it logs out: `Idle` follows once his soldier is
+    /// out of any battle.
     Leave,
+    /// Puts his character back where it was left, making one if he has none.
+    EnterWorld,
+    /// While travelling: replaces what his soldier is doing. It is not sent again after a reconnect.
+    Act(Vec<Order>),
     Chat {
         team_only: bool,
         text: String,

@@ -25,7 +25,7 @@ mixed! {
     #[serde(tag = "event", rename_all = "snake_case")]
     pub enum EventKind {
         /// An enemy came into sight.
-        1 => Sighted { pose: Pose, health: u16, weapon: Option<ItemKind> },
+        1 => Sighted { pose: Pose, health: u16, weapon: Option<ItemKind>, red: bool },
         /// An enemy went out of sight.
         2 => Lost,
         /// A stretch of turns and steps. [`Event::beats`] unrolls it.
@@ -61,6 +61,10 @@ mixed! {
         16 => Finished,
         17 => FoundObstacle { cell: Cell, ground: Ground },
         18 => FoundPile { pile: PileId, cell: Cell, corpse: bool },
+        /// He became RED, or ceased to be.
+        19 => Marked { red: bool },
+        /// He left the location.
+        20 => Left,
     }
 }
 

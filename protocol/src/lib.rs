@@ -21,7 +21,7 @@ mod view;
 pub use event::{Beat, Deed, Event, EventKind, Impact, Leg, Story};
 pub use item::{Item, Place, PlacedItem, Slot, Zone};
 pub use message::{
-    Briefing, ClientMessage, Credential, Ending, ModeInfo, Outcome, Phase, PlayerInfo,
+    Briefing, ClientMessage, Credential, Ending, Fight, ModeInfo, Outcome, Phase, PlayerInfo,
     ServerMessage, WaitingRoom,
 };
 pub use order::{FireMode, Gait, Order, Plan, Queue};
@@ -31,7 +31,7 @@ pub use units::{
     ServerTime, SoldierId, Team,
 };
 pub use view::{
-    Comrade, KnownMap, LongRoute, Pile, Presence, Profile, SeenSoldier, Standing, Stats, View,
-    ViewUpdate,
+    Comrade, KnownMap, Landmarks, LongRoute, Pile, Presence, Profile, SeenSoldier, Standing, Stats,
+    View, ViewUpdate,
 };
 pub use wire::DecodeError;

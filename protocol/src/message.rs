@@ -28,6 +28,10 @@ messages! {
         /// Frees the seat. In a running battle it also resigns.
         10, max 64 => Leave { battle: BattleId },
         11, max 2048 => Chat { team_only: bool, text: String },
+        /// Puts his character where it was left, making one if he has none. `Leave` logs it out.
+        12, max 64 => EnterWorld,
+        /// While travelling: replaces what his soldier is doing with the plan's one queue.
+        13, max 4096 => Act { location: BattleId, plan: Plan },
     }
 }
 
@@ -63,6 +67,12 @@ messages! {
         /// `request` is the refused message's kind, and `serial` a refused plan's, else 0.
         14 => Refused { request: u8, serial: u32, refusal: Refusal },
         15 => Chat { seat: Seat, team_only: bool, text: String },
+        /// In a location, after `Joined` and whenever a battle starts or ends. Plans name the `fight`.
+        16 => Scene { fight: Option<Fight>, round: u32, view: View },
+        /// In a location: what happened while travelling, or between two rounds.
+        17 => Passed { story: Story, update: ViewUpdate },
+        /// Chat in a location, where a seat would say who a soldier is.
+        18 => Said { name: String, text: String },
     }
 }
 
@@ -114,10 +124,19 @@ pub struct WaitingRoom {
     pub seat: Seat,
 }
 
-/// What stays the same for a player throughout a battle.
+/// A battle in a location.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+pub struct Fight {
+    pub battle: BattleId,
+    pub seed_hash: [u8; 32],
+}
+
+/// What stays the same for a player throughout a battle, or his stay in a location.
 #[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
 pub struct Briefing {
     pub battle: BattleId,
+    /// In a location, `battle` and `mode` name it, and `players` and `seed_hash` are blank.
+    pub location: bool,
     pub mode: String,
     pub seat: Seat,
     pub team: Team,
@@ -145,6 +164,8 @@ codes! {
         2 => QUIET, "quiet", "too many rounds passed without damage";
         3 => ROUND_CAP, "round_cap", "the round cap was reached";
         4 => ABORTED, "aborted", "the server could not go on with the battle";
+        5 => NO_RED, "no_red", "nobody RED is left";
+        6 => NO_OPPONENT, "no_opponent", "no player is left with anyone to fight";
     }
 }
 

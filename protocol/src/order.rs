@@ -49,6 +49,8 @@ mixed! {
         13 => Open { pile: PileId },
         /// Takes one item from a corpse or an open container, or all of them one by one.
         14 => Loot { pile: PileId, item: Option<ItemId> },
+        /// Takes the exit that he stands on: in battle, at the end of the round. It is a last order.
+        15 => Exit,
     }
 }
 

@@ -30,7 +30,7 @@ codes! {
         19 => NO_ROUTE, "no_route", "no known route leads there";
         20 => SEARCH_BUDGET, "search_budget", "the plan's routes take too much searching";
         21 => NOT_IN_RULES, "not_in_rules", "these rules have no such order, posture or facing";
-        22 => AFTER_WATCH, "after_watch", "a watch must be the last order";
+        22 => AFTER_WATCH, "after_watch", "a watch or an exit must be the last order";
         23 => SECOND_LONG_ROUTE, "second_long_route", "a queue can hold only one long route";
         24 => TARGET_UNSEEN, "target_unseen", "no such enemy is in sight";
         25 => NO_LINE, "no_line", "an obstacle is in the way";
@@ -53,6 +53,11 @@ codes! {
         42 => HURT, "hurt", "he was hurt";
         43 => ENEMY_SIGHTED, "enemy_sighted", "a new enemy came into sight";
         44 => OFFLINE, "offline", "there is no connection just now";
+        45 => PEACEFUL, "peaceful", "nobody can attack in a city";
+        46 => NO_EXIT, "no_exit", "there is no exit on that cell";
+        47 => LOCATION_FULL, "location_full", "the location is full";
+        48 => IN_BATTLE, "in_battle", "the location is in battle, so orders go in a plan";
+        49 => NO_WORLD, "no_world", "this server has no world";
     }
 }
 

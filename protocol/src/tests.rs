@@ -25,6 +25,7 @@ fn every_order() -> Plan {
         Order::Loot { pile, item: Some(item) },
         Order::Move { gait: Gait::Walk, long: false, given: 0, waypoints: vec![AT] },
         Order::Watch { standing: true },
+        Order::Exit,
     ];
     Plan {
         queues: vec![
@@ -37,7 +38,7 @@ fn every_order() -> Plan {
 fn every_event() -> Story {
     let (item, by, reason) = (ItemKind(2), Some(ANN), Reason::NO_LINE);
     let kinds = [
-        EventKind::Sighted { pose: POSE, health: 75, weapon: Some(item) },
+        EventKind::Sighted { pose: POSE, health: 75, weapon: Some(item), red: true },
         EventKind::Lost,
         EventKind::Moved {
             legs: vec![Leg {
@@ -67,6 +68,8 @@ fn every_event() -> Story {
         EventKind::Skipped { order: 3, reason },
         EventKind::StoodDown { reason },
         EventKind::Finished,
+        EventKind::Marked { red: true },
+        EventKind::Left,
         EventKind::FoundObstacle { cell: AT, ground: Ground::Medium },
         EventKind::FoundPile { pile: PileId(9), cell: AT, corpse: true },
     ];
@@ -103,6 +106,7 @@ fn full_view() -> View {
             pose: POSE,
             health: 50,
             weapon: None,
+            red: true,
         }],
         comrades: vec![Comrade {
             id: ANN,
@@ -141,6 +145,8 @@ fn client_messages() -> Vec<ClientMessage> {
         ClientMessage::Resign { battle },
         ClientMessage::Leave { battle },
         ClientMessage::Chat { team_only: true, text: word() },
+        ClientMessage::EnterWorld,
+        ClientMessage::Act { location: battle, plan: Plan::default() },
     ]
 }
 
@@ -153,9 +159,11 @@ fn server_messages() -> Vec<ServerMessage> {
         height: 2,
         charted: true,
         cells: vec![Ground::Free, Ground::Small, Ground::Medium, Ground::High],
+        landmarks: Landmarks { city: true, exits: vec![(AT, word())] },
     };
     let briefing = Briefing {
         battle: BattleId(1),
+        location: true,
         mode: word(),
         seat,
         team: Team(2),
@@ -208,6 +216,13 @@ fn server_messages() -> Vec<ServerMessage> {
             refusal: Refusal { reason: Reason::NO_ROUTE, soldier: Some(ANN), order: Some(1) },
         },
         ServerMessage::Chat { seat, team_only: false, text: word() },
+        ServerMessage::Scene {
+            fight: Some(Fight { battle: BattleId(2), seed_hash: [6; 32] }),
+            round,
+            view: View::default(),
+        },
+        ServerMessage::Passed { story: Story::default(), update: ViewUpdate::default() },
+        ServerMessage::Said { name: word(), text: word() },
     ]
 }
 

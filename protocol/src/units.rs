@@ -42,6 +42,11 @@ numbers! {
     ServerTime(u32);
 }
 
+impl Team {
+    /// In a location, the side of all its NPCs.
+    pub const NPCS: Self = Self(0);
+}
+
 impl Add for Millis {
     type Output = Self;
     fn add(self, other: Self) -> Self {

@@ -19,6 +19,22 @@ pub struct KnownMap {
     pub charted: bool,
     /// Row by row. What is not known reads as free.
     pub cells: Vec<Ground>,
+    pub landmarks: Landmarks,
+}
+
+/// What a location's map has that an arena's lacks.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Encode, Decode, Serialize, Deserialize)]
+pub struct Landmarks {
+    /// Nobody can attack in a city.
+    pub city: bool,
+    /// Each exit's cell, and the name of the location that it leads to.
+    pub exits: Vec<(Cell, String)>,
+}
+
+impl Landmarks {
+    pub fn exit(&self, cell: Cell) -> Option<&str> {
+        self.exits.iter().find(|(exit, _)| *exit == cell).map(|(_, to)| to.as_str())
+    }
 }
 
 /// Who a soldier is, as of when the side last saw him.
@@ -49,6 +65,8 @@ pub struct SeenSoldier {
     /// An enemy's is rounded up to a quarter of full health.
     pub health: u16,
     pub weapon: Option<ItemKind>,
+    /// In a location: whether he can be attacked without turning RED.
+    pub red: bool,
 }
 
 /// Each runs from 1 to 10, and 5 is average.
@@ -152,6 +170,13 @@ macro_rules! view {
             $($list: Changes<$type>,)*
         }
 
+        impl ViewUpdate {
+            /// Whether it changes nothing.
+            pub fn is_empty(&self) -> bool {
+                $(self.$list.0.is_empty() && self.$list.1.is_empty())&&*
+            }
+        }
+
         impl View {
             /// The update that turns `earlier` into this view.
             pub fn update_since(&self, earlier: &Self) -> ViewUpdate {
@@ -206,7 +231,8 @@ macro_rules! view {
 }
 
 view! {
-    /// Every soldier that the side has ever seen, its own included.
+    /// Every soldier that the side has seen, its own included. In a location, those out of sight
+    /// are forgotten when they grow many.
     profiles: Profile, by SoldierId = |profile| profile.id;
     /// The same soldiers.
     soldiers: SeenSoldier, by SoldierId = |soldier| soldier.id;

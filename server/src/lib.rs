@@ -15,6 +15,7 @@ mod replay;
 mod room;
 mod runtime;
 mod scenario;
+mod store;
 #[cfg(test)]
 mod tests;
 mod ticket;

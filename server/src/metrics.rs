@@ -47,6 +47,9 @@ declare! {
     histogram describe_histogram RESOLVE = "wego_round_resolve_seconds", "Time to play a round and prepare its results.";
     counter describe_counter REPLAYS = "wego_replays_written_total", "Replays saved.";
     counter describe_counter REPLAY_ERRORS = "wego_replay_errors_total", "Replays that could not be saved.";
+    counter describe_counter PANICS = "wego_room_panics_total", "Panics that a room was recovered from.";
+    histogram describe_histogram COMMIT = "wego_store_commit_seconds", "Time to commit one group.";
+    counter describe_counter STORE_ERRORS = "wego_store_errors_total", "Tries at a commit that failed.";
     counter describe_counter MUTED_LOGS = "wego_log_lines_dropped_total", "Log lines over the rate limit.";
 }
 

@@ -1,27 +1,28 @@
-//! An arena battle, round by round.
+//! A battle, round by round. `location` adds what a location needs.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use wego_protocol::{Millis, Outcome, Plan, Reason, Refusal, Seat, Story, Team, View, ViewUpdate};
+use wego_protocol::{
+    Millis, Outcome, Plan, Reason, Refusal, Seat, Standing, Story, Team, View, ViewUpdate,
+};
 
-use crate::components::{Identity, Vitals};
+use crate::components::{Actor, Identity, Vitals};
 use crate::dice::Dice;
 use crate::field::{Field, roll_call};
-use crate::kit::Loadout;
-use crate::systems::intake::{CheckedPlan, Known};
+use crate::systems::intake::CheckedPlan;
 use crate::systems::{culling, ending, intake, shuffle, timeline};
 use crate::{Container, Fact, Knowledge, Map, Rules, Seed, Setup, SetupError, Soldier};
 
-/// The true state of a battle.
+/// The true state of a battle, or of a location while its players travel.
 pub struct Battle {
-    field: Field,
-    seed: Seed,
-    round: u32,
-    teams: Vec<(Seat, Team)>,
-    resigned: Vec<Seat>,
-    quiet: ending::Quiet,
-    outcome: Option<Outcome>,
+    pub(crate) field: Field,
+    pub(crate) seed: Seed,
+    pub(crate) round: u32,
+    pub(crate) resigned: Vec<Seat>,
+    pub(crate) quiet: ending::Quiet,
+    pub(crate) outcome: Option<Outcome>,
+    /// How many commands have arrived while travelling.
+    pub(crate) commands: u64,
 }
 
 /// A round that has been played.
@@ -33,6 +34,8 @@ pub struct Round {
     pub facts: Vec<Fact>,
     /// Sorted by team.
     pub dispatches: Vec<Dispatch>,
+    /// In a location: those who have died or left, with what they keep.
+    pub departed: Vec<Soldier>,
     pub outcome: Option<Outcome>,
 }
 
@@ -48,27 +51,46 @@ pub struct Dispatch {
 impl Battle {
     pub fn new(setup: &Setup) -> Result<Self, SetupError> {
         setup.check()?;
-        let mut field = Field::new(setup.rules.clone(), setup.map.clone());
-        for soldier in &setup.soldiers {
-            let Soldier { id, team, seat, pose, health, stats, .. } = *soldier;
-            let who =
-                Identity { id, team, seat, name: soldier.name.as_str().into(), phantom: false };
-            field.spawn(who, pose, health, stats, Loadout::new(soldier.items.iter().cloned(), 0));
-        }
-        field.piles.clone_from(&setup.containers);
-        field.piles.sort_by_key(|pile| pile.id);
+        Ok(Self::start(setup))
+    }
 
-        // Everybody has a first look around.
+    pub(crate) fn start(setup: &Setup) -> Self {
+        let travelling = setup.locale.is_some_and(|locale| locale.travelling);
+        let rules =
+            if travelling { Arc::new(setup.rules.for_travel()) } else { setup.rules.clone() };
+        let mut field = Field::new(rules, setup.map.clone());
+        setup.soldiers.iter().for_each(|soldier| field.spawn(soldier, false));
+        (field.locale, field.piles) = (setup.locale, setup.containers.clone());
+        field.piles.sort_by_key(|pile| pile.id);
+        field.dice = Some(Dice { seed: setup.seed, round: 0 });
+        for (team, memory) in &setup.memories {
+            field
+                .sides
+                .iter_mut()
+                .filter(|side| side.team == *team)
+                .for_each(|side| side.recall(memory));
+        }
+
+        // Everybody has a first look around, which ends nobody's standing orders.
         let looks = culling::looks(&mut field);
         timeline::advance(&mut field, Millis(0));
+        for (who, standing) in field.world.query_mut::<(&Identity, &mut Standing)>() {
+            let his = setup.soldiers.iter().find(|soldier| soldier.id == who.id);
+            *standing = his.map(|soldier| soldier.standing.clone()).unwrap_or_default();
+        }
         culling::run(&mut field, looks);
         field.facts = Vec::new();
 
-        let teams: BTreeSet<_> =
-            setup.soldiers.iter().map(|soldier| (soldier.seat, soldier.team)).collect();
-        let (teams, resigned, quiet) =
-            (teams.into_iter().collect(), Vec::new(), Default::default());
-        Ok(Self { field, seed: setup.seed, round: 1, teams, resigned, quiet, outcome: None })
+        let quiet = ending::Quiet::at_the_start(setup.locale.is_some());
+        Self {
+            field,
+            seed: setup.seed,
+            round: 1,
+            resigned: Vec::new(),
+            quiet,
+            outcome: None,
+            commands: 0,
+        }
     }
 
     /// Plays the next round. The order of the plans does not matter; give one per seat at most.
@@ -93,7 +115,18 @@ impl Battle {
         let outcome = ending::run(field, number, &mut self.quiet);
 
         (self.round, self.outcome) = (number + 1, self.outcome.or(outcome));
-        Round { number, facts: std::mem::take(&mut field.facts), dispatches, outcome: self.outcome }
+        self.wrap_up(number, dispatches)
+    }
+
+    pub(crate) fn wrap_up(&mut self, number: u32, dispatches: Vec<Dispatch>) -> Round {
+        let departed = self.field.see_off();
+        Round {
+            number,
+            facts: std::mem::take(&mut self.field.facts),
+            dispatches,
+            departed,
+            outcome: self.outcome,
+        }
     }
 
     /// Checks a plan for the next round against what its side knows, and lays its routes.
@@ -102,12 +135,7 @@ impl Battle {
     pub fn check(&self, seat: Seat, plan: &Plan, nodes: &mut u32) -> Result<CheckedPlan, Refusal> {
         let side =
             self.team(seat).and_then(|team| self.field.side(team)).ok_or(Reason::NOT_SEATED)?;
-        let known = Known {
-            rules: &self.field.rules,
-            terrain: &side.terrain,
-            view: &side.view,
-            team: side.team,
-        };
+        let known = side.known(&self.field.rules, &self.field.map);
         Ok(CheckedPlan { round: self.round, drafts: intake::check(known, seat, plan, nodes)? })
     }
 
@@ -127,8 +155,11 @@ impl Battle {
 
     /// Whether resignations have left at most one team, so that the next round ends the battle.
     pub fn is_conceded(&self) -> bool {
-        let mut teams =
-            self.teams.iter().filter(|(seat, _)| self.is_fighting(*seat)).map(|(_, team)| team);
+        let mut soldiers = self.field.world.query::<(&Identity, &Vitals)>();
+        let fighting = soldiers
+            .iter()
+            .filter(|(who, vitals)| vitals.alive && !self.resigned.contains(&who.seat));
+        let mut teams = fighting.map(|(who, _)| who.team);
         let first = teams.next();
         !self.resigned.is_empty() && teams.all(|team| Some(team) == first)
     }
@@ -151,7 +182,12 @@ impl Battle {
     }
 
     pub fn team(&self, seat: Seat) -> Option<Team> {
-        self.teams.iter().find(|(known, _)| *known == seat).map(|(_, team)| *team)
+        self.field
+            .world
+            .query::<&Identity>()
+            .iter()
+            .find(|who| who.seat == seat)
+            .map(|who| who.team)
     }
 
     pub fn view(&self, team: Team) -> Option<&View> {
@@ -163,23 +199,19 @@ impl Battle {
         let side = self.field.side(self.team(seat)?)?;
         let (rules, terrain, view) =
             (self.field.rules.clone(), side.terrain.clone(), side.view.clone());
-        Some(Knowledge { rules, terrain, view, team: side.team, seat })
+        Some(Knowledge {
+            rules,
+            terrain,
+            landmarks: self.field.map.landmarks().clone(),
+            view,
+            team: side.team,
+            seat,
+        })
     }
 
     /// The truth about every soldier, living or dead, sorted by id.
     pub fn soldiers(&mut self) -> Vec<Soldier> {
-        let actors = roll_call(&mut self.field.world);
-        let soldiers = actors.iter().map(|actor| Soldier {
-            id: actor.who.id,
-            name: actor.who.name.to_string(),
-            team: actor.who.team,
-            seat: actor.who.seat,
-            pose: *actor.pose,
-            health: actor.vitals.health,
-            stats: *actor.stats,
-            items: actor.kit.items().map(|(slot, item)| (slot, item.clone())).collect(),
-        });
-        soldiers.collect()
+        roll_call(&mut self.field.world).iter().map(Actor::to_soldier).collect()
     }
 
     /// The truth about every container and corpse, sorted by id.

@@ -18,13 +18,20 @@ pub(crate) struct Identity {
     pub(crate) name: Box<str>,
     /// In a forecast, another player's soldier: he can be seen and shot at, but holds no cell.
     pub(crate) phantom: bool,
+    /// An NPC who turns RED on noticing a player.
+    pub(crate) aggressive: bool,
 }
 
 pub(crate) struct Vitals {
     pub(crate) health: u16,
     /// Stays true at zero health until that millisecond's shots have all landed.
     pub(crate) alive: bool,
+    /// He leaves the location as soon as he may. Once he has, he is not `alive` here.
+    pub(crate) leaving: bool,
 }
+
+/// Whether he can be attacked in a location without turning RED.
+pub(crate) struct Red(pub(crate) bool);
 
 /// A soldier's place in this round's order. The lower goes first.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,6 +72,7 @@ pub(crate) enum Work {
     Throw(ItemId, Cell),
     Medicate(ItemId),
     Chore(Chore),
+    Exit,
 }
 
 /// An action that takes its time and then has its effect.
@@ -216,6 +224,7 @@ pub(crate) struct Actor<'a> {
     pub(crate) rank: &'a Rank,
     pub(crate) pose: &'a mut Pose,
     pub(crate) vitals: &'a mut Vitals,
+    pub(crate) red: &'a mut Red,
     pub(crate) kit: Kit<'a>,
     pub(crate) standing: &'a mut Standing,
     pub(crate) agenda: &'a mut Agenda,

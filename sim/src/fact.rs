@@ -63,6 +63,11 @@ pub enum Happening {
         health: u16,
     },
     Died,
+    /// He left the location.
+    Left,
+    Marked {
+        red: bool,
+    },
     Threw {
         item: ItemKind,
     },

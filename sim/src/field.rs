@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use hecs::{EntityBuilder, World};
-use wego_protocol::{Millis, Pile, Pose, SoldierId, Standing, Stats, Team, View};
+use wego_protocol::{Millis, Pile, SoldierId, Team, View};
 
-use crate::components::{Activity, Actor, Agenda, Identity, Rank, Vitals};
+use crate::components::{Activity, Actor, Agenda, Identity, Rank, Red, Vitals};
 use crate::dice::Dice;
 use crate::kit::Loadout;
-use crate::{Container, Fact, Map, Rules, Terrain};
+use crate::systems::intake::Known;
+use crate::{Container, Fact, Locale, Map, Rules, Soldier, Terrain};
 
 pub(crate) struct Field {
     pub(crate) rules: Arc<Rules>,
@@ -23,6 +24,10 @@ pub(crate) struct Field {
     /// The last millisecond of this round that has been played.
     pub(crate) clock: Option<Millis>,
     pub(crate) facts: Vec<Fact>,
+    /// `None` in an arena.
+    pub(crate) locale: Option<Locale>,
+    /// While travelling: something has started a battle, and time stands still.
+    pub(crate) alarm: bool,
 }
 
 /// What one team knows.
@@ -40,32 +45,36 @@ pub(crate) struct Side {
 impl Field {
     pub(crate) fn new(rules: Arc<Rules>, map: Arc<Map>) -> Self {
         let (sides, piles, facts) = Default::default();
-        Self { rules, map, world: World::new(), sides, piles, dice: None, clock: None, facts }
+        Self {
+            rules,
+            map,
+            world: World::new(),
+            sides,
+            piles,
+            dice: None,
+            clock: None,
+            facts,
+            locale: None,
+            alarm: false,
+        }
     }
 
-    pub(crate) fn spawn(
-        &mut self,
-        who: Identity,
-        pose: Pose,
-        health: u16,
-        stats: Stats,
-        loadout: Loadout,
-    ) {
+    pub(crate) fn spawn(&mut self, soldier: &Soldier, phantom: bool) {
+        let Soldier { id, team, seat, pose, health, stats, aggressive, .. } = *soldier;
+        let who =
+            Identity { id, team, seat, name: soldier.name.as_str().into(), phantom, aggressive };
         if let Err(index) = side_index(&self.sides, who.team) {
             let terrain = self.map.known_terrain().clone();
             let (view, enemies_in_sight, piles) = Default::default();
             self.sides
                 .insert(index, Side { team: who.team, view, terrain, enemies_in_sight, piles });
         }
-        let mut soldier = EntityBuilder::new();
-        soldier.add_bundle((who, pose, Vitals { health, alive: true }, stats)).add_bundle(loadout);
-        soldier.add_bundle((
-            Rank::default(),
-            Standing::default(),
-            Agenda::default(),
-            Activity::Idle,
-        ));
-        self.world.spawn(soldier.build());
+        let vitals = Vitals { health, alive: health > 0, leaving: false };
+        let mut entity = EntityBuilder::new();
+        entity.add_bundle((who, pose, vitals, stats, Red(soldier.red), soldier.standing.clone()));
+        entity.add_bundle(Loadout::new(soldier.items.iter().cloned(), soldier.hand));
+        entity.add_bundle((Rank::default(), Agenda::default(), Activity::Idle));
+        self.world.spawn(entity.build());
     }
 
     pub(crate) fn side(&self, team: Team) -> Option<&Side> {
@@ -82,4 +91,36 @@ pub(crate) fn roll_call(world: &mut World) -> Vec<Actor<'_>> {
     let mut actors: Vec<Actor<'_>> = world.query_mut::<Actor<'_>>().into_iter().collect();
     actors.sort_unstable_by_key(|actor| actor.who.id);
     actors
+}
+
+impl Actor<'_> {
+    pub(crate) fn to_soldier(&self) -> Soldier {
+        let Identity { id, team, seat, aggressive, .. } = *self.who;
+        Soldier {
+            id,
+            name: self.who.name.to_string(),
+            team,
+            seat,
+            pose: *self.pose,
+            health: self.vitals.health,
+            stats: *self.stats,
+            items: self.kit.items().map(|(slot, item)| (slot, item.clone())).collect(),
+            hand: self.kit.weapons.hand,
+            standing: self.standing.clone(),
+            red: self.red.0,
+            aggressive,
+        }
+    }
+}
+
+impl Side {
+    pub(crate) fn known<'a>(&'a self, rules: &'a Rules, map: &'a Map) -> Known<'a> {
+        Known {
+            rules,
+            terrain: &self.terrain,
+            landmarks: map.landmarks(),
+            view: &self.view,
+            team: self.team,
+        }
+    }
 }

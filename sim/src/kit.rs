@@ -38,6 +38,13 @@ pub(crate) struct Kit<'a> {
     inventory: &'a mut Inventory,
 }
 
+pub(crate) fn items_in_view(view: &View, soldier: SoldierId) -> impl Iterator<Item = (Slot, Item)> {
+    view.items.iter().filter_map(move |placed| match placed.place {
+        Place::Soldier(owner, slot) if owner == soldier => Some((slot, placed.item.clone())),
+        _ => None,
+    })
+}
+
 impl Loadout {
     pub(crate) fn new(items: impl IntoIterator<Item = (Slot, Item)>, hand: u8) -> Self {
         let mut loadout = Self::default();
@@ -50,11 +57,10 @@ impl Loadout {
 
     /// A comrade's items as his side knows them.
     pub(crate) fn in_view(view: &View, soldier: SoldierId) -> Self {
-        let his = view.items.iter().filter_map(|placed| match placed.place {
-            Place::Soldier(owner, slot) if owner == soldier => Some((slot, placed.item.clone())),
-            _ => None,
-        });
-        Self::new(his, view.comrade(soldier).map_or(0, |comrade| comrade.hand))
+        Self::new(
+            items_in_view(view, soldier),
+            view.comrade(soldier).map_or(0, |comrade| comrade.hand),
+        )
     }
 
     pub(crate) fn kit(&mut self) -> Kit<'_> {
@@ -119,12 +125,17 @@ impl Kit<'_> {
         has_room.then_some(()).ok_or(Reason::INVENTORY_FULL)
     }
 
-    pub(crate) fn free_slot(&mut self, rules: &Rules, item: &Item) -> Option<Slot> {
+    pub(crate) fn free_slot(
+        &mut self,
+        rules: &Rules,
+        item: &Item,
+        only: Option<Slot>,
+    ) -> Option<Slot> {
         let all = (0..2)
             .map(Slot::Weapon)
             .chain(Zone::ALL.map(Slot::Armor))
             .chain((0..3).map(Slot::Belt));
-        all.into_iter().find(|slot| {
+        all.filter(|slot| only.is_none_or(|only| only == *slot)).find(|slot| {
             self.admits(rules, item, *slot).is_ok()
                 && self.slot(*slot).is_some_and(|held| held.is_none())
         })

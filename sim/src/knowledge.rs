@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use wego_protocol::{
-    Cell, Event, EventKind, KnownMap, PileId, Presence, Seat, SeenSoldier, SoldierId, Story, Team,
-    View, ViewUpdate,
+    Cell, Event, EventKind, ItemKind, KnownMap, Landmarks, PileId, Presence, Seat, SeenSoldier,
+    SoldierId, Story, Team, View, ViewUpdate,
 };
 
 use crate::systems::intake::Known;
@@ -14,9 +14,23 @@ use crate::{Grid, Rules, Terrain};
 pub struct Knowledge {
     pub(crate) rules: Arc<Rules>,
     pub(crate) terrain: Terrain,
+    pub(crate) landmarks: Landmarks,
     pub(crate) view: View,
     pub(crate) team: Team,
     pub(crate) seat: Seat,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Inspection<'a> {
+    pub name: &'a str,
+    pub npc: bool,
+    pub red: bool,
+    /// An opponent's is rounded up to a quarter of full health.
+    pub health: u16,
+    pub weapon: Option<&'a str>,
+    /// In the order of `Zone::ALL`.
+    pub armor: [Option<&'a str>; 6],
 }
 
 /// How a round's result disagreed with what the player knew.
@@ -40,7 +54,8 @@ impl Knowledge {
         view: View,
     ) -> Option<Self> {
         let terrain = Terrain::new(rules.grid, map.width, map.height, map.cells.clone())?;
-        let mut knowledge = Self { rules, terrain, view, team, seat };
+        let mut knowledge =
+            Self { rules, terrain, landmarks: map.landmarks.clone(), view, team, seat };
         knowledge.chart_obstacles();
         Some(knowledge)
     }
@@ -52,6 +67,25 @@ impl Knowledge {
     /// The map that was given, with every obstacle found since.
     pub fn terrain(&self) -> &Terrain {
         &self.terrain
+    }
+
+    pub fn landmarks(&self) -> &Landmarks {
+        &self.landmarks
+    }
+
+    /// What can be told of a soldier who is in sight.
+    pub fn inspect(&self, id: SoldierId) -> Option<Inspection<'_>> {
+        let (seen, profile) = (self.in_sight().find(|seen| seen.id == id)?, self.view.profile(id)?);
+        let name = |kind: Option<ItemKind>| self.rules.name(kind?);
+        let (weapon, armor) = (name(seen.weapon), profile.armor.map(name));
+        Some(Inspection {
+            name: &profile.name,
+            npc: profile.team == Team::NPCS,
+            red: seen.red,
+            health: seen.health,
+            weapon,
+            armor,
+        })
     }
 
     pub fn view(&self) -> &View {
@@ -93,7 +127,13 @@ impl Knowledge {
     }
 
     pub(crate) fn known(&self) -> Known<'_> {
-        Known { rules: &self.rules, terrain: &self.terrain, view: &self.view, team: self.team }
+        Known {
+            rules: &self.rules,
+            terrain: &self.terrain,
+            landmarks: &self.landmarks,
+            view: &self.view,
+            team: self.team,
+        }
     }
 
     pub(crate) fn in_sight(&self) -> impl Iterator<Item = &SeenSoldier> {
@@ -122,9 +162,9 @@ fn follow(soldiers: &mut Vec<SeenSoldier>, grid: Grid, event: &Event) -> Result<
         }
         return Ok(());
     };
-    if let EventKind::Sighted { pose, health, weapon } = event.kind {
+    if let EventKind::Sighted { pose, health, weapon, red } = event.kind {
         soldiers.retain(|seen| seen.id != id);
-        soldiers.push(SeenSoldier { id, presence: Presence::InSight, pose, health, weapon });
+        soldiers.push(SeenSoldier { id, presence: Presence::InSight, pose, health, weapon, red });
     }
     let in_sight = |seen: &&mut SeenSoldier| seen.id == id && seen.presence == Presence::InSight;
     let seen = soldiers.iter_mut().find(in_sight).ok_or(id)?;
@@ -135,7 +175,8 @@ fn follow(soldiers: &mut Vec<SeenSoldier>, grid: Grid, event: &Event) -> Result<
         }
     }
     match event.kind {
-        EventKind::Lost => seen.presence = Presence::LastSeen,
+        EventKind::Marked { red } => seen.red = red,
+        EventKind::Lost | EventKind::Left => seen.presence = Presence::LastSeen,
         EventKind::Posed { posture } => seen.pose.posture = posture,
         EventKind::Struck { health, .. } | EventKind::Healed { health } => seen.health = health,
         EventKind::Armed { weapon } => seen.weapon = weapon,

@@ -13,11 +13,13 @@ mod field;
 mod geometry;
 mod kit;
 mod knowledge;
+mod location;
 mod map;
 mod muster;
 mod planner;
 mod rules;
 mod setup;
+mod snapshot;
 mod systems;
 mod tactics;
 #[cfg(test)]
@@ -27,7 +29,8 @@ pub use battle::{Battle, Dispatch, Round};
 pub use dice::Seed;
 pub use fact::{Fact, Happening};
 pub use geometry::{Grid, Terrain};
-pub use knowledge::{Knowledge, OutOfStep};
+pub use knowledge::{Inspection, Knowledge, OutOfStep};
+pub use location::{Changes, Locale};
 pub use map::Map;
 pub use muster::{Recruit, container_id, scattered_id};
 pub use planner::{Action, Chance, Cursor, Forecast, Planner, Wait};
@@ -36,6 +39,7 @@ pub use rules::{
     Ruleset, Spec, Weapon,
 };
 pub use setup::{Container, Setup, SetupError, Soldier};
+pub use snapshot::Snapshot;
 pub use systems::intake::CheckedPlan;
 pub use tactics::Tactics;
 

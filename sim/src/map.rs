@@ -1,7 +1,7 @@
 //! A battlefield: its true terrain, and the part of it that is known from the start.
 
 use serde::{Deserialize, Serialize};
-use wego_protocol::{Cell, Ground, KnownMap};
+use wego_protocol::{Cell, Ground, KnownMap, Landmarks};
 
 use crate::geometry::{Grid, Terrain};
 
@@ -17,6 +17,7 @@ pub struct Map {
     known: Terrain,
     /// The obstacles that must be found by sight, sorted by row and then by column.
     secrets: Vec<Cell>,
+    landmarks: Landmarks,
 }
 
 impl Map {
@@ -35,7 +36,23 @@ impl Map {
         for cell in &secrets {
             known.set(*cell, Ground::Free);
         }
-        Self { name: name.to_owned(), charted, truth, known, secrets }
+        Self {
+            name: name.to_owned(),
+            charted,
+            truth,
+            known,
+            secrets,
+            landmarks: Landmarks::default(),
+        }
+    }
+
+    /// Makes it a location's map.
+    pub fn with_landmarks(self, landmarks: Landmarks) -> Self {
+        Self { landmarks, ..self }
+    }
+
+    pub fn landmarks(&self) -> &Landmarks {
+        &self.landmarks
     }
 
     pub fn name(&self) -> &str {
@@ -63,6 +80,7 @@ impl Map {
             height: self.known.height(),
             charted: self.charted,
             cells: self.known.cells().to_vec(),
+            landmarks: self.landmarks.clone(),
         }
     }
 
@@ -108,12 +126,14 @@ struct Written {
     charted: bool,
     hidden: Vec<Cell>,
     rows: Vec<String>,
+    #[serde(default)]
+    landmarks: Landmarks,
 }
 
 impl From<Map> for Written {
     fn from(map: Map) -> Self {
         let (grid, hidden, rows) = (map.truth.grid(), map.hidden().to_vec(), map.rows());
-        Self { name: map.name, grid, charted: map.charted, hidden, rows }
+        Self { name: map.name, grid, charted: map.charted, hidden, rows, landmarks: map.landmarks }
     }
 }
 
@@ -135,6 +155,7 @@ impl TryFrom<Written> for Map {
         };
         let truth =
             terrain().ok_or("the map's rows are uneven, too large or hold an unknown symbol")?;
-        Ok(Self::new(&written.name, truth, written.charted, &written.hidden))
+        Ok(Self::new(&written.name, truth, written.charted, &written.hidden)
+            .with_landmarks(written.landmarks))
     }
 }

@@ -51,6 +51,28 @@ pub fn container_id(cell: Cell) -> PileId {
     PileId(CONTAINER_BIT | u32::from(cell.y) << 16 | u32::from(cell.x))
 }
 
+impl Soldier {
+    /// With no items and no health yet.
+    pub fn unequipped(recruit: Recruit) -> Self {
+        let Recruit { id, name, team, seat, pose, stats, .. } = recruit;
+        let (items, hand, standing, red, aggressive) = Default::default();
+        Self {
+            id,
+            name,
+            team,
+            seat,
+            pose,
+            health: 0,
+            stats,
+            items,
+            hand,
+            standing,
+            red,
+            aggressive,
+        }
+    }
+}
+
 impl Rules {
     /// A new item: loaded or full, and unworn.
     pub fn new_item(&self, id: ItemId, kind: ItemKind) -> Item {
@@ -65,15 +87,17 @@ impl Rules {
 
     /// Whether one soldier has room for these.
     pub fn can_carry(&self, kinds: &[ItemKind]) -> bool {
-        let packed = self.pack(kinds.iter().map(|kind| self.new_item(ItemId(0), *kind)).collect());
+        let packed = self.pack(kinds.iter().map(|kind| (None, self.new_item(ItemId(0), *kind))));
         packed.iter().filter(|(slot, _)| *slot == Slot::Inventory).count()
             <= self.soldier.inventory.into()
     }
 
-    fn pack(&self, items: Vec<Item>) -> Vec<(Slot, Item)> {
+    /// Puts each item in the slot that it asks for if that fits and is free, and else in the
+    /// inventory. One that asks for none takes the first free slot that fits.
+    pub fn pack(&self, items: impl IntoIterator<Item = (Option<Slot>, Item)>) -> Vec<(Slot, Item)> {
         let mut loadout = Loadout::default();
-        let place = |item: Item| {
-            let slot = loadout.kit().free_slot(self, &item).unwrap_or(Slot::Inventory);
+        let place = |(wanted, item): (Option<Slot>, Item)| {
+            let slot = loadout.kit().free_slot(self, &item, wanted).unwrap_or(Slot::Inventory);
             loadout.kit().put(item.clone(), slot);
             (slot, item)
         };
@@ -101,10 +125,11 @@ impl Setup {
 
     /// Adds a soldier at full health.
     pub fn enlist(&mut self, recruit: Recruit) -> &mut Soldier {
-        let Recruit { id, name, team, seat, pose, stats, items } = recruit;
-        let items = self.rules.pack(self.new_items(id.0, &items));
+        let items = self.rules.pack(
+            self.new_items(recruit.id.0, &recruit.items).into_iter().map(|item| (None, item)),
+        );
         let (index, health) = (self.soldiers.len(), self.rules.soldier.health);
-        self.soldiers.push(Soldier { id, name, team, seat, pose, health, stats, items });
+        self.soldiers.push(Soldier { health, items, ..Soldier::unequipped(recruit) });
         &mut self.soldiers[index]
     }
 }

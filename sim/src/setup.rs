@@ -6,15 +6,17 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use wego_protocol::limits::{MAX_NAME_CHARS, MAX_SQUAD, is_plain_text};
 use wego_protocol::{
-    Cell, Item, Pile, PileId, Place, Pose, Posture, Seat, Slot, SoldierId, Stats, Team, View,
+    Cell, Item, Pile, PileId, Place, Pose, Posture, Seat, Slot, SoldierId, Standing, Stats, Team,
+    View,
 };
 
 use crate::kit::Loadout;
-use crate::{Map, Rules, Seed};
+use crate::{Locale, Map, Rules, Seed};
 
 const MAX_SOLDIERS: usize = 1024;
-const MAX_CONTAINERS: usize = 1024;
-const MAX_CONTAINER_ITEMS: usize = 200;
+/// A location's corpses count too.
+const MAX_CONTAINERS: usize = 65_536;
+const MAX_CONTAINER_ITEMS: usize = 256;
 
 /// All that a battle's course depends on, apart from the plans.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -25,6 +27,12 @@ pub struct Setup {
     pub seed: Seed,
     pub soldiers: Vec<Soldier>,
     pub containers: Vec<Container>,
+    /// `None` in an arena.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub locale: Option<Locale>,
+    /// What sides remember from before, beyond what they see now.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub memories: Vec<(Team, View)>,
 }
 
 /// The whole truth about one soldier, between rounds.
@@ -40,6 +48,20 @@ pub struct Soldier {
     pub health: u16,
     pub stats: Stats,
     pub items: Vec<(Slot, Item)>,
+    /// The weapon slot in use.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hand: u8,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub standing: Standing,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub red: bool,
+    /// For an NPC: whether he turns RED on noticing a player.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub aggressive: bool,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// A container, or a corpse.
@@ -80,7 +102,15 @@ pub enum SetupError {
 
 impl Setup {
     pub fn new(rules: Arc<Rules>, map: Arc<Map>, seed: Seed) -> Self {
-        Self { rules, map, seed, soldiers: Vec::new(), containers: Vec::new() }
+        Self {
+            rules,
+            map,
+            seed,
+            soldiers: Vec::new(),
+            containers: Vec::new(),
+            locale: None,
+            memories: Vec::new(),
+        }
     }
 
     pub(crate) fn check(&self) -> Result<(), SetupError> {
@@ -154,7 +184,10 @@ impl Setup {
         })?;
         let mut loadout = Loadout::default();
         soldier.items.iter().try_for_each(|(slot, item)| {
-            loadout.kit().admits(rules, item, *slot).map_err(|reason| reason.to_string())?;
+            // A character keeps what he has even if the host makes inventories smaller.
+            if self.locale.is_none() || *slot != Slot::Inventory {
+                loadout.kit().admits(rules, item, *slot).map_err(|reason| reason.to_string())?;
+            }
             require(loadout.kit().put(item.clone(), *slot).is_none(), || {
                 "two items share a slot".into()
             })

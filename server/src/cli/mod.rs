@@ -17,9 +17,10 @@ use wego_protocol::limits::{MAX_NAME_CHARS, is_plain_text};
 use wego_sim::Seed;
 
 use crate::config::{Config, Files, Overrides};
-use crate::input::Source;
+use crate::input::{Source, printable};
 use crate::runtime;
 use crate::scenario::{self, Scenario};
+use crate::store::{Sqlite, Store, audit};
 use crate::ticket::MAX_SUBJECT_CHARS;
 use crate::transcript::Transcript;
 
@@ -47,7 +48,7 @@ struct SettingFlags {
     /// The address for /metrics, /healthz and /readyz [default: 127.0.0.1:9100]
     #[arg(long, global = true, value_name = "ADDR")]
     http: Option<String>,
-    /// Where the key and replays are kept [default: data]
+    /// Where the store, the key and replays are kept [default: data]
     #[arg(long, global = true, value_name = "DIR")]
     data_dir: Option<String>,
 }
@@ -92,6 +93,10 @@ enum Command {
     },
     /// Prints the public key that clients pin, making it if there is none
     Key,
+    /// Checks that every item of the world is in exactly one place. A server may be running
+    Audit,
+    /// Copies the store as of one moment. A server may be running
+    Backup { file: PathBuf },
 }
 
 fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
@@ -192,6 +197,10 @@ fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<()> {
                 )?
             )?;
         }
+        Some(Command::Audit) => print_audit(&Config::load(path, &overrides)?, out)?,
+        Some(Command::Backup { file }) => {
+            Sqlite::read(&Config::load(path, &overrides)?.settings.data_dir)?.back_up(&file)?
+        }
         Some(Command::Key) => writeln!(
             out,
             "{}",
@@ -199,4 +208,25 @@ fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<()> {
         )?,
     }
     Ok(())
+}
+
+fn print_audit(config: &Config, out: &mut impl Write) -> anyhow::Result<()> {
+    let audit = audit(&Sqlite::read(&config.settings.data_dir)?.census()?, &config.catalog);
+    for (kind, count) in &audit.unknown_kinds {
+        writeln!(
+            out,
+            "{count} items are of the kind {kind:?}, which is no longer configured. They are kept."
+        )?;
+    }
+    audit.faults.iter().try_for_each(|fault| writeln!(out, "{}", printable(fault)))?;
+    anyhow::ensure!(
+        audit.faults.is_empty(),
+        "{} items are not in exactly one place",
+        audit.faults.len()
+    );
+    Ok(writeln!(
+        out,
+        "{} items with {} holders: each is in exactly one place.",
+        audit.items, audit.holders
+    )?)
 }

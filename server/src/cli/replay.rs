@@ -9,7 +9,7 @@ use clap::Subcommand;
 use crate::input::{Problem, printable};
 use crate::replay::{EXTENSION, Entry, Replay, seed_hash, verify};
 use crate::scenario::{export, spell};
-use crate::transcript::{Transcript, unique_names};
+use crate::transcript::Transcript;
 
 #[derive(Subcommand)]
 pub(super) enum Command {
@@ -108,10 +108,6 @@ pub(crate) fn show(
     out: &mut impl Write,
 ) -> anyhow::Result<()> {
     let (header, setup) = (&replay.header, replay.header.setup.clone());
-    let names: Vec<_> = unique_names(&setup)
-        .into_iter()
-        .zip(setup.soldiers.iter().map(|soldier| soldier.id))
-        .collect();
     let mut transcript = Transcript::new(out, json, &setup);
     let (battle, mode, map) =
         (printable(&header.battle), printable(&header.mode), printable(setup.map.name()));
@@ -144,6 +140,8 @@ pub(crate) fn show(
             .resigned
             .iter()
             .try_for_each(|seat| transcript.remark(format_args!("seat {seat} resigns")))?;
+        round.changes.iter().for_each(|changes| transcript.introduce(&changes.arrivals));
+        let names = transcript.names();
         for queue in round.plans.iter().flat_map(|entry| &entry.plan.queues) {
             let name =
                 names.iter().find(|(_, id)| *id == queue.soldier).map_or("?", |(name, _)| name);

@@ -5,6 +5,7 @@ mod game;
 mod modes;
 mod overrides;
 mod settings;
+mod world;
 
 pub(crate) use files::Files;
 pub(crate) use game::{Rulebooks, item_kinds};
@@ -12,15 +13,23 @@ pub(crate) use modes::{Mode, Modes, Squad};
 pub(crate) use overrides::Overrides;
 pub(crate) use settings::{Retention, RoundTimes, SessionLimits, Settings};
 
+pub(crate) use world::{Location, World};
+
 use std::path::Path;
+use std::sync::Arc;
+
+use wego_sim::Catalog;
 
 use crate::input::Problems;
+use crate::maps::Atlas;
 use crate::ticket::Keyring;
 
 pub(crate) struct Config {
     pub(crate) settings: Settings,
     pub(crate) keyring: Keyring,
+    pub(crate) catalog: Catalog,
     pub(crate) modes: Modes,
+    pub(crate) world: Option<Arc<World>>,
 }
 
 impl Config {
@@ -32,12 +41,20 @@ impl Config {
         let settings = Settings::load(&files, for_settings, &mut problems);
         let mut rulebooks = Rulebooks::load(&files, &mut problems);
         for_rules.into_iter().for_each(|setting| rulebooks.overlay(setting, &mut problems));
-        let modes = Modes::load(&files, rulebooks, &mut problems);
-        let config = settings.zip(modes).map(|((settings, keyring), modes)| Self {
-            settings,
-            keyring,
-            modes,
-        });
+        let checked = rulebooks.check(&mut problems);
+        let mut atlas = Atlas::load(&files, checked.catalog.as_ref(), &mut problems);
+        let modes = Modes::load(&files, &checked, &mut atlas, &mut problems);
+        let world = World::load(&files, &checked, &mut atlas, &mut problems).map(Arc::new);
+        atlas.check_unused(&mut problems);
+        let config = settings.zip(modes).zip(checked.catalog).map(
+            |(((settings, keyring), modes), catalog)| Self {
+                settings,
+                keyring,
+                catalog,
+                modes,
+                world,
+            },
+        );
         problems.or(config)
     }
 }

@@ -9,7 +9,7 @@ use wego_protocol::{ItemKind, ModeInfo, Reason, Stats};
 use wego_sim::{Catalog, Grid, Rules};
 
 use super::game::Checked;
-use super::{Files, Rulebooks, item_kinds};
+use super::{Files, item_kinds};
 use crate::input::{Document, Problems};
 use crate::maps::{Arena, Atlas};
 
@@ -27,7 +27,7 @@ pub(crate) struct Mode {
     pub(crate) fill_after_ms: Option<u32>,
     pub(crate) rules: Arc<Rules>,
     /// `rules`, as clients are sent them.
-    pub(crate) rules_json: String,
+    pub(crate) rules_json: Arc<str>,
     pub(crate) arenas: Vec<Arc<Arena>>,
     /// In the order of `info.squads`.
     pub(crate) squads: Vec<Arc<Squad>>,
@@ -61,11 +61,11 @@ struct WrittenSquad {
 }
 
 #[derive(Deserialize)]
-struct WrittenSoldier {
-    name: String,
-    agility: Option<u8>,
-    endurance: Option<u8>,
-    items: Vec<String>,
+pub(super) struct WrittenSoldier {
+    pub(super) name: String,
+    pub(super) agility: Option<u8>,
+    pub(super) endurance: Option<u8>,
+    pub(super) items: Vec<String>,
 }
 
 impl Mode {
@@ -100,12 +100,12 @@ impl Modes {
 
     pub(super) fn load(
         files: &Files,
-        rulebooks: Rulebooks,
+        checked: &Checked,
+        atlas: &mut Atlas,
         problems: &mut Problems,
     ) -> Option<Self> {
-        let checked = rulebooks.check(problems);
-        let squads = load_squads(files, &checked, problems);
-        let mut atlas = Atlas::load(files, checked.catalog.as_ref(), problems);
+        let squads = load_squads(files, checked, problems);
+
         let mut document = files.either("modes.toml", problems)?;
         let written: ModesFile = document.read(problems)?;
         let default = written.default.to_lowercase();
@@ -121,17 +121,13 @@ impl Modes {
         }
         let mut all = BTreeMap::new();
         for (name, mode) in written.modes {
-            let parts = Parts {
-                document: &document,
-                checked: &checked,
-                squads: squads.as_ref(),
-                name: &name,
-            };
-            if let Some(mode) = parts.assemble(mode, &mut atlas, problems) {
+            let parts =
+                Parts { document: &document, checked, squads: squads.as_ref(), name: &name };
+            if let Some(mode) = parts.assemble(mode, atlas, problems) {
                 all.insert(name, Arc::new(mode));
             }
         }
-        atlas.check_unused(problems);
+
         Some(Self { default, all })
     }
 }
@@ -232,7 +228,7 @@ impl Parts<'_> {
         Some(Mode {
             info,
             fill_after_ms,
-            rules_json: serde_json::to_string(&rules).ok()?,
+            rules_json: serde_json::to_string(&rules).ok()?.into(),
             rules,
             arenas,
             squads,
@@ -264,7 +260,7 @@ fn load_squads(
 }
 
 impl WrittenSoldier {
-    fn check(
+    pub(super) fn check(
         self,
         checked: &Checked,
         (document, key): (&Document, &str),

@@ -37,6 +37,11 @@ pub(super) enum Place {
     Idle,
     Party(Code),
     Seated(BattleId, Seat),
+    /// In a location or on his way to it. If `leaving`, he is idle once it lets him go.
+    World {
+        site: BattleId,
+        leaving: bool,
+    },
 }
 
 impl Lobby {
@@ -73,6 +78,7 @@ impl Lobby {
         self.accounts.insert(account.clone(), Account { name, peer: Some(peer), instance, place });
         match place {
             Place::Idle => self.make_idle(&account),
+            Place::World { site, .. } => self.tell_site(&account, site, Some(peer)),
             Place::Party(code) => self.note_presence(code, &account, Moment::NEVER),
             Place::Seated(battle, seat) => {
                 self.commands.push((battle, Command::Connect(seat, Some(peer))))
@@ -89,6 +95,7 @@ impl Lobby {
         known.peer = None;
         match known.place {
             Place::Idle => self.make_idle(account),
+            Place::World { site, .. } => self.tell_site(account, site, None),
             Place::Party(code) => self.note_presence(
                 code,
                 account,
@@ -106,7 +113,9 @@ impl Lobby {
         account: &Arc<str>,
         message: &ClientMessage,
     ) -> Result<(), Reason> {
-        use ClientMessage::{Cancel, CreateRoom, JoinRoom, Leave, QuickMatch, StartRoom};
+        use ClientMessage::{
+            Cancel, CreateRoom, EnterWorld, JoinRoom, Leave, QuickMatch, StartRoom,
+        };
         match (message, self.place_of(account)) {
             (QuickMatch { mode, squad }, Place::Idle) => {
                 self.quick_match(now, account, mode, squad)?
@@ -117,7 +126,14 @@ impl Lobby {
             (JoinRoom { code, squad, team }, Place::Idle) => {
                 self.join_room(account, code, squad, *team)?
             }
-            (QuickMatch { .. } | CreateRoom { .. } | JoinRoom { .. }, _)
+            (EnterWorld, Place::Idle) => self.enter_world(account)?,
+            (EnterWorld, Place::World { site, leaving: true }) => {
+                self.tell_site(account, site, self.connection_of(account).map(|(peer, _)| peer))
+            }
+            (Leave { .. } | Cancel, Place::World { site, .. }) => {
+                self.tell_site(account, site, None)
+            }
+            (QuickMatch { .. } | CreateRoom { .. } | JoinRoom { .. } | EnterWorld, _)
             | (Cancel, Place::Seated(..)) => {
                 return Err(Reason::ALREADY_SEATED);
             }
@@ -146,8 +162,47 @@ impl Lobby {
         self.count_rooms();
     }
 
-    pub(super) fn abort_battles(&mut self) {
-        self.commands.extend(self.battles.keys().map(|battle| (*battle, Command::Abort)));
+    /// Opens the rooms that were read back from the store, and keeps their players' seats.
+    pub(super) fn restore(&mut self, rooms: Commands) {
+        for (room, command) in rooms {
+            let seated: Vec<(Arc<str>, Place)> = match &command {
+                Command::Resume(arena) => {
+                    self.battles.insert(
+                        room,
+                        arena.seats().into_iter().map(|(account, _)| account).collect(),
+                    );
+                    arena
+                        .seats()
+                        .into_iter()
+                        .map(|(account, seat)| (account, Place::Seated(room, seat)))
+                        .collect()
+                }
+                Command::OpenSite(start) => {
+                    let place = Place::World { site: room, leaving: true };
+                    start.saved.fighters().into_iter().map(|account| (account, place)).collect()
+                }
+                _ => Vec::new(),
+            };
+            self.commands.push((room, command));
+            for (account, place) in seated {
+                // His leaving an older arena may not have been committed. A location comes last.
+                match (self.place_of(&account), place) {
+                    (Place::Seated(..), Place::Seated(_, seat)) => {
+                        self.commands.push((room, Command::Leave(seat)));
+                        continue;
+                    }
+                    (Place::Seated(older, seat), _) => {
+                        self.commands.push((older, Command::Leave(seat)))
+                    }
+                    _ => {}
+                }
+                self.accounts.insert(
+                    account,
+                    Account { name: String::new(), peer: None, instance: 0, place },
+                );
+            }
+        }
+        self.count_rooms();
     }
 
     pub(super) fn next_deadline(&self) -> Moment {
@@ -175,7 +230,7 @@ impl Lobby {
         gauge!(crate::metrics::ROOMS).set(self.rooms() as f64);
     }
 
-    fn place_of(&self, account: &str) -> Place {
+    pub(super) fn place_of(&self, account: &str) -> Place {
         self.accounts.get(account).map_or(Place::Idle, |known| known.place)
     }
 }

@@ -252,7 +252,8 @@ impl Lobby {
             let squad = member.map_or(&party.mode.squads[0], |member| &member.squad).clone();
             let peer =
                 member.and_then(|member| self.connection_of(&member.account)).map(|(peer, _)| peer);
-            Entrant { info: self.player_info(&party, seat), squad, peer }
+            let account = member.map(|member| member.account.clone()).unwrap_or_default();
+            Entrant { info: self.player_info(&party, seat), account, squad, peer }
         };
         let entrants = (0..party.mode.seats() as u32).map(Seat).map(entrant).collect();
         for member in &party.members {

@@ -3,6 +3,7 @@
 mod lobby;
 mod login;
 mod matchmaking;
+mod travel;
 mod visitor;
 
 use std::collections::{BTreeSet, HashMap};
@@ -15,15 +16,16 @@ use wego_protocol::net::{
 };
 use wego_protocol::{BattleId, ClientMessage, Farewell, Reason, ServerMessage};
 
-use self::lobby::Lobby;
+use self::lobby::{Lobby, Place};
 use self::visitor::Visitor;
 use crate::config::Config;
 use crate::metrics as names;
-use crate::room::{Command, Commands, Output, refusal};
+use crate::room::{Command, Commands, Errand, Output, refusal};
 
 /// A replay's parts are let through only while less than this waits for the client.
 const BULK_BYTES: usize = 1 << 20;
 const BULK_PAUSE_MS: u64 = 50;
+const MAX_HELD: usize = 4096;
 
 pub(crate) struct Hub {
     config: Arc<Config>,
@@ -80,7 +82,11 @@ impl Hub {
                 self.send_from_room(now, peer, message)
             }
             Output::Closed => self.lobby.close_battle(battle),
-            Output::Send(..) | Output::Replay(_) => {}
+            Output::Fetched(account, character) => {
+                self.lobby.fetched(account, character.map(|character| *character))
+            }
+            Output::Released(arrival, turned_away) => self.lobby.send_on(*arrival, turned_away),
+            Output::Send(..) | Output::Replay(..) | Output::Commit(_) => {}
         }
         self.settle(now);
     }
@@ -123,11 +129,17 @@ impl Hub {
         std::mem::take(&mut self.lobby.commands)
     }
 
-    /// Aborts every battle, so that each leaves its replay, and tells every client why it must go.
+    /// Opens the rooms that `recover` read back.
+    pub(crate) fn restore(&mut self, rooms: Commands) {
+        self.lobby.restore(rooms);
+    }
+
+    /// Tells every client why it must go. Battles stay in the store, as if the power had failed.
     pub(crate) fn shut_down(&mut self, now: Moment) {
-        self.lobby.abort_battles();
         self.listener.shut_down(now);
         self.settle(now);
+        // Their going is no reason to play a round without them.
+        self.lobby.commands.clear();
     }
 
     /// Whether every client has heard that its session is over.
@@ -176,7 +188,10 @@ impl Hub {
     }
 
     fn battle_of(&self, peer: PeerId) -> Option<BattleId> {
-        self.lobby.seat_of(self.visitors.get(&peer)?.account.as_ref()?).map(|(battle, _)| battle)
+        match self.lobby.place_of(self.visitors.get(&peer)?.account.as_ref()?) {
+            Place::Seated(room, _) | Place::World { site: room, leaving: false } => Some(room),
+            _ => None,
+        }
     }
 
     fn hear(&mut self, now: Moment, peer: PeerId, bytes: &[u8]) {
@@ -199,48 +214,58 @@ impl Hub {
             Ok(message) if !in_time || !visitor.allows(&limits, now, &message) => {
                 refusal(Ok(&message), Reason::TOO_FAST.into())
             }
-            Ok(message) => match self.route(now, &account, &message) {
-                Ok(Some((battle, seat))) => {
-                    return self.lobby.commands.push((battle, Command::Message(seat, message)));
-                }
-                Ok(None) => return,
+            Ok(message) => match self.route(now, peer, &account, &message) {
+                Ok(()) => return,
                 Err(reason) => refusal(Ok(&message), reason.into()),
             },
         };
         self.lobby.messages.push((peer, refused));
     }
 
-    /// Deals with a message for the lobby, or says which seat's room it is for.
+    /// Hands a message to the lobby, or to the room that he is in.
     fn route(
         &mut self,
         now: Moment,
+        peer: PeerId,
         account: &Arc<str>,
         message: &ClientMessage,
-    ) -> Result<Option<(BattleId, wego_protocol::Seat)>, Reason> {
+    ) -> Result<(), Reason> {
         let named = match message {
             ClientMessage::Plan { battle, .. }
             | ClientMessage::Ready { battle, .. }
-            | ClientMessage::Resign { battle } => Some(*battle),
+            | ClientMessage::Resign { battle }
+            | ClientMessage::Act { location: battle, .. } => Some(*battle),
             ClientMessage::Chat { text, .. } if is_plain_text(text, MAX_CHAT_CHARS) => None,
             ClientMessage::Chat { .. } => return Err(Reason::BAD_TEXT),
-            _ => return self.lobby.hear(now, account, message).map(|()| None),
+            _ => return self.lobby.hear(now, account, message),
         };
-        let seat = self
-            .lobby
-            .seat_of(account)
-            .filter(|(battle, _)| named.is_none_or(|named| named == *battle));
-        if self.congested { Err(Reason::BUSY) } else { seat.map(Some).ok_or(Reason::NOT_SEATED) }
+        let command = match self.lobby.place_of(account) {
+            _ if self.congested => return Err(Reason::BUSY),
+            Place::Seated(battle, seat) if named.is_none_or(|named| named == battle) => {
+                (battle, Command::Message(seat, message.clone()))
+            }
+            Place::World { site, leaving: false } => {
+                (site, Command::World(account.clone(), Errand::Message(peer, message.clone())))
+            }
+            _ => return Err(Reason::NOT_SEATED),
+        };
+        self.lobby.commands.push(command);
+        Ok(())
     }
 
-    /// A replay can be larger than the backlog that a client is allowed, so its parts wait here.
+    /// A replay can be larger than the backlog that a client is allowed, so its parts wait here,
+    /// and so does whatever follows them.
     fn send_from_room(&mut self, now: Moment, peer: PeerId, message: Arc<[u8]>) {
         let is_bulk = message.first()
             == Some(&ServerMessage::ReplayPart { last: false, bytes: Vec::new() }.kind());
         match self.visitors.get_mut(&peer) {
             Some(visitor)
-                if is_bulk
-                    && (!visitor.held.is_empty() || self.listener.backlog(peer) >= BULK_BYTES) =>
+                if !visitor.held.is_empty()
+                    || is_bulk && self.listener.backlog(peer) >= BULK_BYTES =>
             {
+                if visitor.held.len() == MAX_HELD {
+                    return self.dismiss(now, peer, Farewell::BACKLOG);
+                }
                 visitor.held.push_back(message);
                 self.holding.insert(peer);
                 self.next_release = self.next_release.min(now + BULK_PAUSE_MS);

@@ -198,7 +198,7 @@ fn containers(
 }
 
 /// The parts of a map between which nobody can walk.
-struct Regions {
+pub(crate) struct Regions {
     width: usize,
     /// For each cell, its region counted from 1.
     of: Vec<u32>,
@@ -207,7 +207,7 @@ struct Regions {
 }
 
 impl Regions {
-    fn around(terrain: &Terrain, cells: impl Iterator<Item = Cell>) -> Self {
+    pub(crate) fn around(terrain: &Terrain, cells: impl Iterator<Item = Cell>) -> Self {
         let width = usize::from(terrain.width());
         let mut regions =
             Self { width, of: vec![0; width * usize::from(terrain.height())], main: 0 };
@@ -241,7 +241,7 @@ impl Regions {
         usize::from(cell.y) * self.width + usize::from(cell.x)
     }
 
-    fn is_in_the_main_one(&self, cell: Cell) -> bool {
+    pub(crate) fn is_in_the_main_one(&self, cell: Cell) -> bool {
         self.of[self.index(cell)] == self.main
     }
 }

@@ -9,5 +9,5 @@ mod text;
 mod tiled;
 
 pub(crate) use atlas::{Arena, Atlas};
-pub(crate) use layout::Layout;
+pub(crate) use layout::{Layout, Regions};
 pub(crate) use sheet::Sheet;

@@ -38,6 +38,10 @@ impl Archive {
     /// The file appears whole or not at all.
     pub(crate) fn save(&mut self, battle: BattleId, replay: &[u8]) -> io::Result<()> {
         let path = self.folder.join(format!("{:016x}.{EXTENSION}", battle.0));
+        // A battle that had just ended at a crash comes by again.
+        if path.exists() {
+            return Ok(());
+        }
         let partial = self.folder.join("partial");
         fs::write(&partial, replay)?;
         fs::rename(partial, &path)?;

@@ -10,7 +10,7 @@ use flate2::write::GzEncoder;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wego_protocol::{BattleId, Outcome, Plan, PlayerInfo, Seat};
-use wego_sim::{Fact, Setup};
+use wego_sim::{Battle, Changes, CheckedPlan, Fact, Round, Setup};
 
 use crate::input::{Problem, decode};
 
@@ -44,6 +44,9 @@ pub(crate) struct PlayedRound {
     pub(crate) number: u32,
     /// Those who resigned since the round before.
     pub(crate) resigned: Vec<Seat>,
+    /// In a location: who arrived and which corpses went, before this round's planning.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) changes: Option<Changes>,
     pub(crate) plans: Vec<SeatPlan>,
     pub(crate) events: Vec<Fact>,
 }
@@ -56,7 +59,13 @@ pub(crate) struct SeatPlan {
 
 /// A replay in the making. Each line is a gzip member of its own, so that a running battle keeps
 /// no compressor in memory.
-pub(crate) struct Recorder(Vec<u8>);
+pub(crate) struct Recorder {
+    bytes: Vec<u8>,
+    /// How many of them have been committed.
+    saved: usize,
+    /// The round that is being played. If that panics, the replay ends with its plans.
+    attempt: Option<PlayedRound>,
+}
 
 impl Recorder {
     pub(crate) fn new(
@@ -67,7 +76,7 @@ impl Recorder {
     ) -> Self {
         let (format, battle, mode) =
             (FORMAT.to_owned(), format!("{:016x}", battle.0), mode.to_owned());
-        let mut recorder = Self(Vec::new());
+        let mut recorder = Self::resume(Vec::new());
         recorder.add(&Header {
             format,
             version: VERSION,
@@ -80,19 +89,50 @@ impl Recorder {
         recorder
     }
 
-    pub(crate) fn round(&mut self, round: PlayedRound) {
-        self.add(&Entry::Round(round));
+    pub(crate) fn resume(bytes: Vec<u8>) -> Self {
+        Self { saved: bytes.len(), bytes, attempt: None }
+    }
+
+    /// Plays a round, and records it with what happened since the one before.
+    pub(crate) fn play(
+        &mut self,
+        battle: &mut Battle,
+        resigned: Vec<Seat>,
+        changes: Changes,
+        plans: Vec<(SeatPlan, CheckedPlan)>,
+    ) -> Round {
+        let (plans, checked) = plans.into_iter().unzip();
+        let changes = (changes != Changes::default()).then_some(changes);
+        self.attempt = Some(PlayedRound {
+            number: battle.round(),
+            resigned,
+            changes,
+            plans,
+            events: Vec::new(),
+        });
+        let round = battle.resolve(checked);
+        if let Some(played) = self.attempt.take() {
+            self.add(&Entry::Round(PlayedRound { events: round.facts.clone(), ..played }));
+        }
+        round
+    }
+
+    pub(crate) fn take_unsaved(&mut self) -> Vec<u8> {
+        self.bytes[std::mem::replace(&mut self.saved, self.bytes.len())..].to_vec()
     }
 
     pub(crate) fn finish(&mut self, outcome: Outcome) -> Vec<u8> {
+        if let Some(attempt) = self.attempt.take() {
+            self.add(&Entry::Round(attempt));
+        }
         self.add(&Entry::Outcome(outcome));
-        std::mem::take(&mut self.0)
+        std::mem::replace(self, Self::resume(Vec::new())).bytes
     }
 
     fn add(&mut self, entry: &impl Serialize) {
         let mut line = serde_json::to_vec(entry).expect("replay entries have only string keys");
         line.push(b'\n');
-        let mut member = GzEncoder::new(&mut self.0, Compression::new(2));
+        let mut member = GzEncoder::new(&mut self.bytes, Compression::new(2));
         member
             .write_all(&line)
             .and_then(|()| member.try_finish())

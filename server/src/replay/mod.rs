@@ -5,7 +5,7 @@ mod format;
 mod verify;
 
 pub(crate) use archive::{Archive, EXTENSION};
-pub(crate) use format::{Entry, PlayedRound, Recorder, Replay, SeatPlan};
+pub(crate) use format::{Entry, Header, PlayedRound, Recorder, Replay, SeatPlan};
 pub(crate) use verify::verify;
 
 use ring::digest::{SHA256, digest};

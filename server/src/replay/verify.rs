@@ -1,6 +1,6 @@
 //! Plays a replay again, and compares.
 
-use wego_protocol::{Ending, Outcome};
+use wego_protocol::{Ending, Millis, Outcome};
 use wego_sim::{Battle, Fact};
 
 use super::{Entry, PlayedRound, Replay};
@@ -48,6 +48,9 @@ fn play(battle: &mut Battle, recorded: &PlayedRound) -> Result<(), String> {
         return Err(format!("the replay has round {} here", recorded.number));
     }
     recorded.resigned.iter().for_each(|seat| battle.resign(*seat));
+    if let Some(changes) = &recorded.changes {
+        battle.pass(Millis(0), changes);
+    }
     let mut plans = Vec::new();
     for (index, entry) in recorded.plans.iter().enumerate() {
         if recorded.plans[..index].iter().any(|other| other.seat == entry.seat) {

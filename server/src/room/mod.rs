@@ -2,19 +2,41 @@
 
 mod arena;
 mod chair;
-mod deploy;
-mod requests;
+mod recovery;
 mod shard;
+mod site;
 
+pub(crate) use recovery::recover;
 pub(crate) use shard::Shard;
+pub(crate) use site::{Arrival, Way};
 
 use std::sync::Arc;
 
-use wego_protocol::net::{PeerId, Rate};
-use wego_protocol::{BattleId, ClientMessage, PlayerInfo, Refusal, Seat, ServerMessage};
+use wego_protocol::net::{Moment, PeerId, Rate};
+use wego_protocol::{
+    BattleId, ClientMessage, Ending, Outcome, PlayerInfo, Reason, Refusal, Seat, ServerMessage,
+};
 use wego_sim::Seed;
 
 use crate::config::{Mode, RoundTimes, Settings, Squad};
+use crate::replay::Recorder;
+use crate::store::{Commit, Holder};
+
+const REPLAY_PART_BYTES: usize = 256 << 10;
+const ABORTED: Outcome = Outcome { ending: Ending::ABORTED, winner: None };
+
+/// A room as its worker sees it: an arena, or a location.
+trait Tenant: Send {
+    fn obey(&mut self, now: Moment, command: Command);
+    /// Does what is due. It plays at most one round, so that no room can hold up the others.
+    fn advance(&mut self, now: Moment);
+    fn next_deadline(&self) -> Moment;
+    /// After an outage.
+    fn reopen(&mut self, now: Moment);
+    /// After a panic in any of the above.
+    fn recover(&mut self, now: Moment);
+    fn outputs(&mut self) -> &mut Vec<Output>;
+}
 
 /// What the lobby tells a room.
 pub(crate) enum Command {
@@ -23,7 +45,21 @@ pub(crate) enum Command {
     Connect(Seat, Option<PeerId>),
     Leave(Seat),
     Message(Seat, ClientMessage),
-    Abort,
+    Resume(Box<arena::StoredArena>),
+    OpenSite(Box<site::SiteStart>),
+    /// Asks the store for an account's character.
+    Fetch(Arc<str>),
+    /// For a location, about an account.
+    World(Arc<str>, Errand),
+    #[cfg(test)]
+    Panic,
+}
+
+pub(crate) enum Errand {
+    Arrive(Box<Arrival>),
+    /// He is back on this session, or has logged out with `None`.
+    Connect(Option<PeerId>),
+    Message(PeerId, ClientMessage),
 }
 
 pub(crate) struct Opening {
@@ -37,14 +73,21 @@ pub(crate) struct Opening {
 
 pub(crate) struct Entrant {
     pub(crate) info: PlayerInfo,
+    /// Empty for the computer.
+    pub(crate) account: Arc<str>,
     pub(crate) squad: Arc<Squad>,
     pub(crate) peer: Option<PeerId>,
 }
 
+/// Nothing of a batch is sent before its commits and replays are saved.
 pub(crate) enum Output {
     Send(PeerId, Arc<[u8]>),
-    /// It is saved before anything that follows it is sent.
-    Replay(Arc<[u8]>),
+    Commit(Box<Commit>),
+    Replay(BattleId, Arc<[u8]>),
+    /// The store fills in the character.
+    Fetched(Arc<str>, Option<Box<Holder>>),
+    /// A location has let a player go, or has turned him away for this reason.
+    Released(Box<Arrival>, Option<Reason>),
     Closed,
 }
 
@@ -56,11 +99,25 @@ pub(crate) type Outputs = Vec<(BattleId, Output)>;
 pub(crate) struct RoomSettings {
     pub(crate) times: RoundTimes,
     pub(crate) search_nodes: Rate,
+    /// How long a client can take to notice that its server has restarted, and to come back.
+    return_ms: u32,
+    /// Milliseconds since 1970 when the steady clock read zero. Corpses and RED marks go by it.
+    date_at_zero: u64,
 }
 
 impl RoomSettings {
-    pub(crate) fn of(settings: &Settings) -> Self {
-        Self { times: settings.round, search_nodes: settings.limits.search_nodes }
+    pub(crate) fn of(settings: &Settings, date_at_zero: u64) -> Self {
+        Self {
+            times: settings.round,
+            search_nodes: settings.limits.search_nodes,
+            return_ms: settings.net.timeout_ms,
+            date_at_zero,
+        }
+    }
+
+    /// The deadline that gives everyone a whole planning phase once he is back.
+    fn after_outage(&self, now: Moment) -> Moment {
+        now + self.return_ms.into() + self.times.planning_ms.into()
     }
 }
 
@@ -76,4 +133,30 @@ pub(crate) fn refusal(request: Result<&ClientMessage, u8>, refusal: Refusal) -> 
         serial,
         refusal,
     }
+}
+
+fn count_ending(battle: BattleId, outcome: Outcome) {
+    let (ending, winner) = (outcome.ending.label(), outcome.winner.map(|team| team.0));
+    tracing::info!(battle = %format_args!("{:016x}", battle.0), ending, winner, "battle ended");
+    metrics::counter!(crate::metrics::BATTLES_FINISHED, "ending" => ending).increment(1);
+}
+
+/// A battle's replay for the archive, and the messages that tell its players of the end.
+fn conclude(
+    battle: BattleId,
+    recorder: &mut Recorder,
+    outcome: Outcome,
+    seed: Seed,
+) -> (Output, Vec<Arc<[u8]>>) {
+    let replay = recorder.finish(outcome);
+    let count = replay.len().div_ceil(REPLAY_PART_BYTES);
+    let parts = (1..).zip(replay.chunks(REPLAY_PART_BYTES)).map(|(number, part)| {
+        ServerMessage::ReplayPart { last: number == count, bytes: part.to_vec() }
+    });
+    let farewell = [ServerMessage::Ended { outcome, seed: seed.0 }]
+        .into_iter()
+        .chain(parts)
+        .map(|message| message.encode().into())
+        .collect();
+    (Output::Replay(battle, replay.into()), farewell)
 }

@@ -6,15 +6,16 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use wego_protocol::BattleId;
 use wego_protocol::net::{Moment, Timers};
 
-use super::arena::{Room, Stage};
-use super::{Command, Output, Outputs, RoomSettings};
+use super::arena::Room;
+use super::site::Site;
+use super::{Command, Output, Outputs, RoomSettings, Tenant};
 
 /// Rooms served in one call, so that results leave before the next ones are worked out.
 const ROOMS_PER_WAKE: usize = 16;
 
 pub(crate) struct Shard {
     settings: RoomSettings,
-    rooms: BTreeMap<BattleId, Box<Room>>,
+    rooms: BTreeMap<BattleId, Box<dyn Tenant>>,
     timers: Timers<BattleId>,
     outputs: Outputs,
 }
@@ -25,25 +26,26 @@ impl Shard {
     }
 
     pub(crate) fn obey(&mut self, now: Moment, id: BattleId, command: Command) {
-        let Command::Open(opening) = command else {
-            // A plan that comes after the deadline must find the round played.
-            let overdue = self.rooms.get(&id).is_some_and(|room| room.is_overdue(now));
-            return self.serve(now, id, |room| {
-                if overdue {
-                    room.advance(now);
-                }
-                room.obey(now, command);
-            });
-        };
-        match catch_unwind(AssertUnwindSafe(|| Room::open(now, id, *opening, self.settings))) {
-            Ok(Ok(room)) => {
-                self.rooms.insert(id, Box::new(room));
-                self.serve(now, id, |_| {});
+        let settings = self.settings;
+        match command {
+            Command::Open(opening) => {
+                self.open(now, id, || Ok(Box::new(Room::open(now, id, *opening, settings)?)))
             }
-            failed => {
-                let error = failed.ok().and_then(Result::err).map(|error| error.to_string());
-                tracing::error!(battle = %format_args!("{:016x}", id.0), error, "a battle could not start");
-                self.outputs.push((id, Output::Closed));
+            Command::Resume(stored) => {
+                self.open(now, id, || Ok(Box::new(Room::resume(now, *stored, settings))))
+            }
+            Command::OpenSite(start) => {
+                self.open(now, id, || Ok(Box::new(Site::open(now, *start, settings))))
+            }
+            Command::Fetch(account) => self.outputs.push((id, Output::Fetched(account, None))),
+            #[cfg(test)]
+            Command::Panic => self.serve(now, id, |_| panic!("a test asked for it")),
+            command => {
+                // A plan that comes after the deadline must find the round played.
+                if self.rooms.get(&id).is_some_and(|room| room.next_deadline() <= now) {
+                    self.serve(now, id, |_| {});
+                }
+                self.serve(now, id, |room| room.obey(now, command));
             }
         }
     }
@@ -54,6 +56,16 @@ impl Shard {
         due.into_iter().for_each(|id| self.serve(now, id, |_| {}));
     }
 
+    /// After an outage, gives every battle's players their time back.
+    pub(crate) fn reopen(&mut self, now: Moment) {
+        self.rooms
+            .keys()
+            .copied()
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|id| self.serve(now, id, |room| room.reopen(now)));
+    }
+
     pub(crate) fn next_deadline(&self) -> Moment {
         self.timers.next_deadline()
     }
@@ -62,21 +74,41 @@ impl Shard {
         std::mem::take(&mut self.outputs)
     }
 
-    /// A panic ends that room's battle, with a replay up to it, and touches no other.
-    fn serve(&mut self, now: Moment, id: BattleId, work: impl FnOnce(&mut Room)) {
+    fn open(
+        &mut self,
+        now: Moment,
+        id: BattleId,
+        make: impl FnOnce() -> anyhow::Result<Box<dyn Tenant>>,
+    ) {
+        match catch_unwind(AssertUnwindSafe(make)) {
+            Ok(Ok(room)) => {
+                self.rooms.insert(id, room);
+                self.serve(now, id, |_| {});
+            }
+            failed => {
+                let error = failed.ok().and_then(Result::err).map(|error| error.to_string());
+                tracing::error!(room = %format_args!("{:016x}", id.0), error, "a room could not open");
+                self.outputs.push((id, Output::Closed));
+            }
+        }
+    }
+
+    /// A panic touches no other room.
+    fn serve(&mut self, now: Moment, id: BattleId, work: impl FnOnce(&mut dyn Tenant)) {
         let Some(room) = self.rooms.get_mut(&id) else { return };
         let served = catch_unwind(AssertUnwindSafe(|| {
-            work(room);
+            work(room.as_mut());
             room.advance(now);
         }));
         if served.is_err() {
-            tracing::error!(battle = %format_args!("{:016x}", id.0), "a room panicked, and its battle is aborted");
-            room.abort(now);
+            tracing::error!(room = %format_args!("{:016x}", id.0), "a room panicked");
+            metrics::counter!(crate::metrics::PANICS).increment(1);
+            room.recover(now);
         }
-        self.outputs.extend(room.outputs.drain(..).map(|output| (id, output)));
-        let deadline = room.next_deadline();
-        self.timers.set(id, if deadline < now { now } else { deadline });
-        if matches!(room.stage, Stage::Closed) {
+        let closed = room.outputs().iter().any(|output| matches!(output, Output::Closed));
+        self.outputs.extend(room.outputs().drain(..).map(|output| (id, output)));
+        self.timers.set(id, room.next_deadline().max(now));
+        if closed {
             self.rooms.remove(&id);
         }
     }

@@ -26,11 +26,17 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 /// Histograms keep every sample until this is done.
 const UPKEEP: Duration = Duration::from_secs(5);
 
+#[derive(Clone)]
+pub(super) struct Health {
+    pub(super) stopping: Arc<AtomicBool>,
+    pub(super) outages: Arc<super::Outages>,
+}
+
 /// Returns the address that it listens on.
 pub(super) fn spawn(
     address: SocketAddr,
     metrics: PrometheusHandle,
-    stopping: Arc<AtomicBool>,
+    health: Health,
 ) -> io::Result<SocketAddr> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let listener = runtime.block_on(TcpListener::bind(address))?;
@@ -44,11 +50,11 @@ pub(super) fn spawn(
     });
     std::thread::Builder::new()
         .name("http".into())
-        .spawn(move || runtime.block_on(accept(listener, metrics, stopping)))?;
+        .spawn(move || runtime.block_on(accept(listener, metrics, health)))?;
     Ok(address)
 }
 
-async fn accept(listener: TcpListener, metrics: PrometheusHandle, stopping: Arc<AtomicBool>) {
+async fn accept(listener: TcpListener, metrics: PrometheusHandle, health: Health) {
     let mut connections: Vec<JoinHandle<_>> = Vec::new();
     loop {
         let Ok((stream, _)) = listener.accept().await else {
@@ -60,9 +66,9 @@ async fn accept(listener: TcpListener, metrics: PrometheusHandle, stopping: Arc<
         if connections.len() == MAX_CONNECTIONS {
             connections.remove(0).abort();
         }
-        let (metrics, stopping) = (metrics.clone(), stopping.clone());
+        let (metrics, health) = (metrics.clone(), health.clone());
         let service = service_fn(move |request| {
-            std::future::ready(Ok::<_, Infallible>(answer(&request, &metrics, &stopping)))
+            std::future::ready(Ok::<_, Infallible>(answer(&request, &metrics, &health)))
         });
         let connection = http1::Builder::new()
             .keep_alive(false)
@@ -75,15 +81,18 @@ async fn accept(listener: TcpListener, metrics: PrometheusHandle, stopping: Arc<
 fn answer(
     request: &Request<Incoming>,
     metrics: &PrometheusHandle,
-    stopping: &AtomicBool,
+    health: &Health,
 ) -> Response<Full<Bytes>> {
     let (status, body) = match request.uri().path() {
         _ if ![Method::GET, Method::HEAD].contains(request.method()) => {
             (StatusCode::METHOD_NOT_ALLOWED, "only GET is served\n".into())
         }
         "/metrics" => (StatusCode::OK, metrics.render()),
-        "/readyz" if stopping.load(Ordering::Relaxed) => {
+        "/readyz" if health.stopping.load(Ordering::Relaxed) => {
             (StatusCode::SERVICE_UNAVAILABLE, "shutting down\n".into())
+        }
+        "/readyz" if health.outages.is_on() => {
+            (StatusCode::SERVICE_UNAVAILABLE, "the store is failing\n".into())
         }
         "/healthz" | "/readyz" => (StatusCode::OK, "ok\n".into()),
         _ => (StatusCode::NOT_FOUND, "the routes are /metrics, /healthz and /readyz\n".into()),

@@ -4,6 +4,7 @@ mod http;
 mod key_file;
 mod logs;
 mod socket;
+mod storekeeper;
 mod workers;
 
 pub(crate) use key_file::server_key;
@@ -18,10 +19,13 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use wego_protocol::net::{Clock, Entropy, Moment};
 
 use self::socket::Socket;
+use self::storekeeper::{Outages, Storekeeper};
 use self::workers::Workers;
 use crate::config::Config;
 use crate::hub::Hub;
 use crate::replay::Archive;
+use crate::room::recover;
+use crate::store::{Sqlite, Store, audit};
 
 const SOCKET: Token = Token(0);
 const WAKER: Token = Token(1);
@@ -29,7 +33,11 @@ const WAKER: Token = Token(1);
 const GOODBYE_MS: u64 = 2000;
 
 pub(crate) fn unix_seconds() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs())
+    unix_ms() / 1000
+}
+
+fn unix_ms() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
 }
 
 /// Serves until a signal asks it to stop.
@@ -41,6 +49,15 @@ pub(crate) fn serve(config: Config, stray_variables: &[String]) -> anyhow::Resul
     for variable in stray_variables {
         tracing::warn!(?variable, "this variable names no setting, and is ignored");
     }
+    let mut store = Sqlite::open(&settings.data_dir)?;
+    for (kind, count) in audit(&store.census()?, &config.catalog).unknown_kinds {
+        tracing::warn!(
+            kind,
+            count,
+            "items of a kind that is no longer configured are kept, out of play"
+        );
+    }
+    let rooms = recover(&mut store, &config, &mut Entropy::system())?;
     let key = server_key(&settings.data_dir)?;
     let replays = settings.data_dir.join("replays");
     let archive = Archive::open(&replays, settings.replays)
@@ -51,12 +68,20 @@ pub(crate) fn serve(config: Config, stray_variables: &[String]) -> anyhow::Resul
     let socket = Socket::bind(settings.listen, poll.registry(), SOCKET)
         .with_context(|| format!("cannot listen on UDP {}", settings.listen))?;
     let stopping = stop_on_signals(waker.clone())?;
-    let http = http::spawn(settings.http, metrics, stopping.clone())
+    let outages = Arc::new(Outages::default());
+    let health = http::Health { stopping: stopping.clone(), outages: outages.clone() };
+    let http = http::spawn(settings.http, metrics, health)
         .with_context(|| format!("cannot listen on TCP {}", settings.http))?;
-    let workers = Workers::spawn(settings, archive, clock, waker)?;
+    let workers = Workers::spawn(
+        settings,
+        Storekeeper { store: Box::new(store), archive, outages },
+        clock,
+        waker,
+    )?;
     tracing::info!(udp = %socket.address, %http, key = %key.public(), receive_buffer = socket.receive_buffer, "wego is serving");
 
-    let hub = Hub::new(config.clone(), key, Entropy::system(), unix_seconds);
+    let mut hub = Hub::new(config.clone(), key, Entropy::system(), unix_seconds);
+    hub.restore(rooms);
     run(poll, socket, hub, workers, clock, &stopping)
 }
 
@@ -85,7 +110,8 @@ fn run(
         socket.count();
         hub.congested = workers.dispatch(hub.take_commands());
         if stop_at <= now || stop_at != Moment::NEVER && hub.is_empty() {
-            return workers.finish();
+            workers.finish();
+            return Ok(());
         }
         let timeout = match (more_to_read, workers.has_pending()) {
             (true, _) => Some(Duration::ZERO),

@@ -1,4 +1,4 @@
-//! The threads that run rooms, and the one that saves what they put out before it is sent.
+//! The threads that run rooms, and the queues between all threads.
 //!
 //! Batches go round: socket's thread, worker, store, socket's thread. A worker or the store waits
 //! when its next queue is full, so no result is dropped. The socket's thread never waits: it keeps
@@ -9,16 +9,14 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, TrySendError, sync
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use metrics::counter;
 use mio::Waker;
 use wego_protocol::net::Clock;
 
+use super::storekeeper::{Outages, RETRY, Storekeeper};
 use crate::config::Settings;
-use crate::metrics as names;
-use crate::replay::Archive;
-use crate::room::{Commands, Output, Outputs, RoomSettings, Shard};
+use crate::room::{Commands, Outputs, RoomSettings, Shard};
 
-const QUEUED_BATCHES: usize = 256;
+pub(super) const QUEUED_BATCHES: usize = 256;
 const MAX_PENDING_COMMANDS: usize = 4096;
 /// Commands that a worker obeys before it passes on what they led to.
 const COMMANDS_PER_BATCH: usize = 16;
@@ -33,7 +31,7 @@ pub(super) struct Workers {
 impl Workers {
     pub(super) fn spawn(
         settings: &Settings,
-        archive: Archive,
+        keeper: Storekeeper,
         clock: Clock,
         waker: Arc<Waker>,
     ) -> std::io::Result<Self> {
@@ -43,20 +41,20 @@ impl Workers {
         };
         let (to_store, unsaved) = sync_channel(QUEUED_BATCHES);
         let (saved, outputs) = sync_channel(QUEUED_BATCHES);
+        let outages = keeper.outages.clone();
         let mut threads = vec![
             thread::Builder::new()
                 .name("store".into())
-                .spawn(move || store(archive, &unsaved, &saved, &waker))?,
+                .spawn(move || keeper.run(&unsaved, &saved, &waker))?,
         ];
+        let rooms = RoomSettings::of(settings, super::unix_ms().saturating_sub(clock.now().0));
         let mut queues = Vec::new();
         for index in 0..count {
             let ((queue, commands), to_store) = (sync_channel(QUEUED_BATCHES), to_store.clone());
-            let shard = Shard::new(RoomSettings::of(settings));
-            threads.push(
-                thread::Builder::new()
-                    .name(format!("rooms-{index}"))
-                    .spawn(move || work(shard, clock, &commands, &to_store).unwrap_or_default())?,
-            );
+            let (shard, outages) = (Shard::new(rooms), outages.clone());
+            threads.push(thread::Builder::new().name(format!("rooms-{index}")).spawn(
+                move || work(shard, clock, &commands, &to_store, &outages).unwrap_or_default(),
+            )?);
             queues.push((queue, Vec::new()));
         }
         Ok(Self { queues, outputs, threads })
@@ -89,16 +87,10 @@ impl Workers {
         Ok(self.outputs.try_iter().take(QUEUED_BATCHES).flatten().collect())
     }
 
-    /// Waits until every command is obeyed and every replay saved.
-    pub(super) fn finish(mut self) -> anyhow::Result<()> {
-        while self.has_pending() {
-            self.take_outputs()?;
-            self.dispatch(Vec::new());
-            thread::sleep(Duration::from_millis(1));
-        }
+    /// Gives what is under way some time to be committed. What is not was never told to anyone.
+    pub(super) fn finish(mut self) {
         self.queues.clear();
-        self.outputs.iter().for_each(drop);
-        Ok(())
+        while self.outputs.recv_timeout(Duration::from_secs(2)).is_ok() {}
     }
 }
 
@@ -107,11 +99,13 @@ fn work(
     clock: Clock,
     commands: &Receiver<Commands>,
     to_store: &SyncSender<Outputs>,
+    outages: &Outages,
 ) -> Option<()> {
     let pass_on = |shard: &mut Shard| {
         let outputs = shard.take_outputs();
         if outputs.is_empty() { Some(()) } else { to_store.send(outputs).ok() }
     };
+    let mut seen = 0;
     loop {
         let batch = match commands
             .recv_timeout(clock.until(shard.next_deadline()).unwrap_or(Duration::MAX))
@@ -119,6 +113,13 @@ fn work(
             Err(RecvTimeoutError::Disconnected) => return None,
             batch => batch.unwrap_or_default(),
         };
+        // No timer may run out on players who are being told nothing.
+        while outages.is_on() {
+            thread::sleep(RETRY);
+        }
+        if std::mem::replace(&mut seen, outages.count()) != seen {
+            shard.reopen(clock.now());
+        }
         for (count, (battle, command)) in (1..).zip(batch) {
             shard.obey(clock.now(), battle, command);
             if count % COMMANDS_PER_BATCH == 0 {
@@ -127,28 +128,5 @@ fn work(
         }
         shard.wake(clock.now());
         pass_on(&mut shard)?;
-    }
-}
-
-fn store(
-    mut archive: Archive,
-    unsaved: &Receiver<Outputs>,
-    saved: &SyncSender<Outputs>,
-    waker: &Waker,
-) {
-    for batch in unsaved {
-        for (battle, output) in &batch {
-            let Output::Replay(replay) = output else { continue };
-            match archive.save(*battle, replay) {
-                Ok(()) => counter!(names::REPLAYS).increment(1),
-                Err(error) => {
-                    counter!(names::REPLAY_ERRORS).increment(1);
-                    tracing::error!(battle = %format_args!("{:016x}", battle.0), %error, "cannot save a replay");
-                }
-            }
-        }
-        if saved.send(batch).is_err() || waker.wake().is_err() {
-            return;
-        }
     }
 }

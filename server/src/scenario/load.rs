@@ -3,8 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use wego_protocol::{Cell, Item, ItemId, ItemKind, Pose, Seat, Slot, SoldierId, Team};
-use wego_sim::{Battle, Container, Recruit, Rules, Seed, Setup, SetupError, container_id};
+use wego_protocol::{
+    Cell, Item, ItemId, ItemKind, Landmarks, PileId, Pose, Seat, Slot, SoldierId, Team,
+};
+use wego_sim::{Battle, Container, Locale, Recruit, Rules, Seed, Setup, SetupError, container_id};
 
 use super::orders::{Names, keyword, number, slot};
 use super::written::{Written, WrittenSoldier};
@@ -41,8 +43,11 @@ impl Scenario {
             let layout = loader.layout(&written, source, folder, rules.as_deref());
             let written_seed =
                 loader.checked("seed", written.seed.as_deref().unwrap_or("0").trim().parse());
-            let setup = loader.setup(&written, rules?, &layout?, seed.or(written_seed)?)?;
-            Some(Self { rounds: loader.rounds(&written, &setup), setup })
+            let mut setup = loader.setup(&written, rules?, &layout?, seed.or(written_seed)?)?;
+            let mut rounds = loader.rounds(&written, &setup);
+            loader.hold_back_latecomers(&written, &mut setup, &mut rounds);
+            loader.try_start(&setup);
+            Some(Self { setup, rounds })
         };
         let scenario = load();
         problems.or(scenario)
@@ -168,7 +173,21 @@ impl Loader<'_> {
             );
         }
         let map = self.checked("map_file", layout.map("scenario", rules.grid))?;
-        let mut setup = Setup::new(rules, Arc::new(map), seed);
+        let city =
+            match written.location.as_deref().map(|kind| kind.trim().to_lowercase()).as_deref() {
+                Some("city") => true,
+                None | Some("wild") => false,
+                Some(_) => return self.fail("location", "expected `wild` or `city`"),
+            };
+        let exits = written
+            .exits
+            .iter()
+            .filter(|_| written.location.is_some())
+            .map(|cell| (*cell, String::new()))
+            .collect();
+        let mut setup =
+            Setup::new(rules, Arc::new(map.with_landmarks(Landmarks { city, exits })), seed);
+        setup.locale = written.location.as_ref().map(|_| Locale::BATTLE);
         for (index, soldier) in written.soldier.iter().enumerate() {
             if written.soldier[..index]
                 .iter()
@@ -179,19 +198,50 @@ impl Loader<'_> {
             self.enlist(&mut setup, &format!("soldier.{index}"), soldier);
         }
         for (index, container) in written.container.iter().enumerate() {
-            let (id, key) = (container_id(container.at), format!("container.{index}.items"));
+            let (id, key) = (
+                container.corpse.map_or(container_id(container.at), PileId),
+                format!("container.{index}.items"),
+            );
             let described = self.items(&setup.rules, &key, &container.items);
             let mut items =
                 setup.new_items(id.0, &described.iter().map(|item| item.kind).collect::<Vec<_>>());
             items.iter_mut().zip(&described).for_each(|(item, described)| described.apply(item));
             let mut added = Container::closed(id, container.at, items);
-            added.open = container.open.unwrap_or(false);
+            added.corpse = container.corpse.is_some();
+            added.open = container.open.unwrap_or(added.corpse);
             setup.containers.push(added);
         }
         for (cell, kinds) in &layout.containers {
             setup.add_container(*cell, kinds);
         }
-        match Battle::new(&setup) {
+        Some(setup)
+    }
+
+    fn hold_back_latecomers(
+        &mut self,
+        written: &Written,
+        setup: &mut Setup,
+        rounds: &mut [ScriptedRound],
+    ) {
+        for (index, soldier) in written.soldier.iter().enumerate().rev() {
+            let Some(number) = soldier.arrives else { continue };
+            match rounds
+                .get_mut(usize::from(number).wrapping_sub(1))
+                .filter(|_| setup.locale.is_some())
+            {
+                Some(round) => round.changes.arrivals.insert(0, setup.soldiers.remove(index)),
+                None => self
+                    .fail(
+                        &format!("soldier.{index}.arrives"),
+                        "there is no such round, or this is no location",
+                    )
+                    .unwrap_or_default(),
+            }
+        }
+    }
+
+    fn try_start(&mut self, setup: &Setup) {
+        match Battle::new(setup) {
             Ok(_) => Some(()),
             Err(SetupError::Soldier { index, problem }) => {
                 self.fail(&format!("soldier.{index}"), problem)
@@ -201,7 +251,6 @@ impl Loader<'_> {
             }
             Err(error) => self.fail("", error),
         };
-        Some(setup)
     }
 
     fn enlist(&mut self, setup: &mut Setup, key: &str, written: &WrittenSoldier) {
@@ -239,6 +288,9 @@ impl Loader<'_> {
         recruit.stats.endurance = written.endurance.unwrap_or(recruit.stats.endurance);
         recruit.items = described.iter().map(|item| item.kind).collect();
         let soldier = setup.enlist(recruit);
+        (soldier.red, soldier.aggressive) =
+            (written.red.unwrap_or(false), written.aggressive.unwrap_or(false));
+        soldier.hand = u8::from(written.hand == Some(2));
         soldier.health = written.health.unwrap_or(soldier.health);
         for ((slot, item), described) in soldier.items.iter_mut().zip(&described) {
             described.apply(item);

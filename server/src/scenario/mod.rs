@@ -11,7 +11,7 @@ pub(crate) use orders::spell;
 pub(crate) use play::play;
 
 use wego_protocol::{Seat, SoldierId};
-use wego_sim::Setup;
+use wego_sim::{Changes, Setup};
 
 pub(crate) struct Scenario {
     pub(crate) setup: Setup,
@@ -21,6 +21,7 @@ pub(crate) struct Scenario {
 #[derive(Default)]
 struct ScriptedRound {
     resigned: Vec<Seat>,
+    changes: Changes,
     /// In the order of the file.
     orders: Vec<ScriptedOrder>,
 }

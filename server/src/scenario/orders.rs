@@ -28,7 +28,7 @@ pub(super) struct Names<'a> {
     pub(super) soldiers: &'a [(String, SoldierId)],
 }
 
-const USAGE: &str = "orders are walk, run, turn, stand, crouch, prone, shoot, watch, wait, reload, switch, throw, use, stow, open and loot";
+const USAGE: &str = "orders are walk, run, turn, stand, crouch, prone, shoot, watch, wait, reload, switch, throw, use, stow, open, loot and exit";
 const NO_ITEM: ItemId = ItemId(0);
 
 impl Names<'_> {
@@ -47,6 +47,7 @@ impl Names<'_> {
             ["watch"] => Order::Watch { standing: false },
             ["watch", "standing"] => Order::Watch { standing: true },
             ["wait", ms] => Order::Wait { time: Millis(number(ms.trim_end_matches("ms"))?) },
+            ["exit"] => Order::Exit,
             ["reload"] => Order::Reload,
             ["switch"] => Order::Switch,
             ["throw", item, at] => Order::Throw { item: pick(item)?, cell: cell(at)? },

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use serde_json::json;
-use wego_protocol::{Item, ItemId, Order, Reason, Seat, Slot, Team};
+use wego_protocol::{Item, ItemId, Millis, Order, Reason, Seat, Slot, Team};
 use wego_sim::{Battle, Planner, Spec};
 
 use super::orders::Pick;
@@ -36,6 +36,10 @@ pub(crate) fn play(
         }
         transcript.remark(format_args!("Round {number}"))?;
         script.resigned.iter().for_each(|seat| battle.resign(*seat));
+        if !script.changes.arrivals.is_empty() {
+            transcript.introduce(&script.changes.arrivals);
+            battle.pass(Millis(0), &script.changes);
+        }
         let mut planning = Planning::default();
         for scripted in &script.orders {
             let Err(reason) = planning.give(&mut battle, scripted) else { continue };
@@ -64,6 +68,7 @@ pub(crate) fn play(
             (Some(dispatch), Some(after)) => {
                 transcript.story(number, &dispatch.story, &after, round.outcome)?
             }
+            _ if view.is_some() => warn(format!("round {number}: that team is no longer there")),
             _ => transcript.truth(number, &round.facts, round.outcome)?,
         }
     }

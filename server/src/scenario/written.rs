@@ -17,6 +17,10 @@ pub(super) struct Written {
     pub(super) charted: Option<bool>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) hidden: Vec<Cell>,
+    /// `wild` or `city` makes it a location's battle. Team 0 is then the NPCs.
+    pub(super) location: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) exits: Vec<Cell>,
     pub(super) soldier: Vec<WrittenSoldier>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) container: Vec<WrittenContainer>,
@@ -37,6 +41,11 @@ pub(super) struct WrittenSoldier {
     pub(super) health: Option<u16>,
     pub(super) agility: Option<u8>,
     pub(super) endurance: Option<u8>,
+    pub(super) hand: Option<u8>,
+    pub(super) red: Option<bool>,
+    pub(super) aggressive: Option<bool>,
+    /// In a location: the round whose planning he comes in at.
+    pub(super) arrives: Option<u16>,
     pub(super) items: Option<Vec<String>>,
     pub(super) orders: Option<Vec<String>>,
     pub(super) rounds: Option<Vec<Vec<String>>>,
@@ -46,6 +55,8 @@ pub(super) struct WrittenSoldier {
 pub(super) struct WrittenContainer {
     pub(super) at: Cell,
     pub(super) open: Option<bool>,
+    /// Makes it the corpse of the soldier who had this id.
+    pub(super) corpse: Option<u32>,
     pub(super) items: Vec<String>,
 }
 

@@ -10,3 +10,4 @@ mod seats;
 mod secrecy;
 mod stage;
 mod storms;
+mod world;

@@ -73,41 +73,43 @@ fn verify_names_the_first_difference_or_the_other_version() {
 
 #[test]
 fn an_exported_replay_simulates_to_the_same_events() {
-    for seed in 0..6 {
-        let bytes = played(seed);
-        let text = scenario::export(&mut Replay::read("file", &bytes[..]).unwrap()).unwrap();
-        let loaded = Scenario::load(
-            &Source::new("export", text.as_bytes()).unwrap(),
-            None,
-            &Files::default(),
-            Vec::new(),
-            None,
-        )
-        .unwrap();
-        let (mut simulated, mut recorded) = (Vec::new(), Vec::new());
-        scenario::play(
-            &loaded,
-            None,
-            &mut Transcript::new(&mut simulated, true, &loaded.setup),
-            |warning| panic!("{warning}"),
-        )
-        .unwrap();
+    (0..6).for_each(|seed| assert_exports_faithfully(&played(seed)));
+}
 
-        let mut replay = Replay::read("file", &bytes[..]).unwrap();
-        let mut transcript = Transcript::new(&mut recorded, true, &replay.header.setup);
-        while let Entry::Round(round) = replay.next_entry().unwrap() {
-            transcript.truth(round.number, &round.events, None).unwrap();
-        }
-        let lines = |bytes| {
-            String::from_utf8(bytes)
-                .unwrap()
-                .lines()
-                .filter(|line| !line.contains("\"outcome\""))
-                .map(str::to_owned)
-                .collect::<Vec<_>>()
-        };
-        assert!(lines(simulated) == lines(recorded), "seed {seed}");
+pub(super) fn assert_exports_faithfully(bytes: &[u8]) {
+    let text = scenario::export(&mut Replay::read("file", bytes).unwrap()).unwrap();
+    let loaded = Scenario::load(
+        &Source::new("export", text.as_bytes()).unwrap(),
+        None,
+        &Files::default(),
+        Vec::new(),
+        None,
+    )
+    .unwrap();
+    let (mut simulated, mut recorded) = (Vec::new(), Vec::new());
+    scenario::play(
+        &loaded,
+        None,
+        &mut Transcript::new(&mut simulated, true, &loaded.setup),
+        |warning| panic!("{warning}"),
+    )
+    .unwrap();
+
+    let mut replay = Replay::read("file", bytes).unwrap();
+    let mut transcript = Transcript::new(&mut recorded, true, &replay.header.setup);
+    while let Entry::Round(round) = replay.next_entry().unwrap() {
+        round.changes.iter().for_each(|changes| transcript.introduce(&changes.arrivals));
+        transcript.truth(round.number, &round.events, None).unwrap();
     }
+    let lines = |bytes| {
+        String::from_utf8(bytes)
+            .unwrap()
+            .lines()
+            .filter(|line| !line.contains("\"outcome\""))
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+    };
+    assert!(lines(simulated) == lines(recorded));
 }
 
 #[test]

@@ -140,13 +140,64 @@ fn a_second_login_takes_over_and_the_first_cannot_take_it_back_unasked() {
 }
 
 #[test]
-fn shutting_down_tells_everyone_and_leaves_a_replay() {
+fn after_a_crash_a_battle_resumes_at_its_round_under_its_own_rules_with_a_whole_planning_phase() {
     let mut stage = Stage::duel(&[]);
+    stage.submit(0, SOUTH, true);
+    stage.ready(1, true);
+    stage.submit(0, Order::Turn { facing: Facing::N }, true);
+    let before = stage.battle(1).clone();
+    stage.clients.iter_mut().for_each(|client| client.notices.clear());
+    stage.clients[1].offline_until = stage.now + 625_000;
+    stage.config = super::stage::config(None, &["timeline.turn_ms=999"]);
+    stage.crash(600_000);
+    stage.run(40_000);
+    let after = stage.battle(1);
+    assert_eq!(
+        (after.round(), after.briefing(), after.knowledge().view()),
+        (2, before.briefing(), before.knowledge().view())
+    );
+    assert!(
+        stage.clients[1]
+            .notices
+            .iter()
+            .any(|notice| matches!(notice, Notice::LastRound { round: 1, .. }))
+    );
+    stage.ready(1, true);
+    assert_eq!(stage.battle(0).knowledge().squad().next().unwrap().pose.facing, Facing::N);
+    stage.ask(0, Request::Resign);
+    assert_eq!(outcomes(&mut stage, 1), [BOB_WINS]);
+    assert_eq!(
+        crate::replay::verify(&mut crate::replay::Replay::read("", &stage.replays[0][..]).unwrap())
+            .unwrap()
+            .0,
+        3
+    );
+    assert!(crate::store::Store::claim_rooms(&mut stage.store).unwrap().is_empty());
+}
+
+#[test]
+fn a_panic_ends_its_own_arena_and_no_other() {
+    let mut stage = Stage::duel(&[]);
+    let cal = stage.join("cal");
+    stage.ask(cal, Request::quick_match("practice"));
+    stage.shard.obey(stage.now, stage.battle(0).briefing().battle, crate::room::Command::Panic);
+    stage.ready(cal, true);
+    assert_eq!(outcomes(&mut stage, 0), [Outcome { ending: Ending::ABORTED, winner: None }]);
+    assert_eq!((stage.replays.len(), stage.closed_rooms, stage.battle(cal).round()), (1, 1, 2));
+}
+
+#[test]
+fn shutting_down_tells_everyone_and_keeps_the_battle() {
+    let mut stage = Stage::duel(&[]);
+    stage.ready(0, true);
     stage.hub.shut_down(stage.now);
     stage.run(30);
     assert_eq!(
         (stage.farewells(0), stage.farewells(1)),
         (vec![Farewell::SHUTTING_DOWN], vec![Farewell::SHUTTING_DOWN])
     );
-    assert!(stage.hub.is_empty() && stage.replays.len() == 1);
+    assert!(stage.hub.is_empty());
+    stage.crash(100);
+    stage.run(5000);
+    assert_eq!((stage.battle(0).round(), stage.replays.len()), (1, 0));
 }

@@ -15,7 +15,8 @@ use wego_protocol::{
 use super::network::Network;
 use crate::config::{Config, Overrides};
 use crate::hub::Hub;
-use crate::room::{Output, RoomSettings, Shard};
+use crate::room::{Output, RoomSettings, Shard, recover};
+use crate::store::{Sqlite, keep};
 
 /// The date that tickets are judged by.
 pub(super) const TODAY: u64 = 1_800_000_000;
@@ -26,7 +27,9 @@ pub(super) struct Stage {
     pub(super) clients: Vec<Seated>,
     pub(super) raws: Vec<Raw>,
     pub(super) hub: Hub,
-    shard: Shard,
+    pub(super) shard: Shard,
+    pub(super) store: Sqlite,
+    pub(super) config: Arc<Config>,
     pub(super) replays: Vec<Arc<[u8]>>,
     pub(super) closed_rooms: usize,
     entropy: Entropy,
@@ -59,21 +62,50 @@ pub(super) fn config(folder: Option<&FilePath>, settings: &[&str]) -> Arc<Config
     Arc::new(Config::load(folder, &overrides).unwrap_or_else(|problems| panic!("{problems}")))
 }
 
+fn start_server(config: &Arc<Config>, store: &mut Sqlite, entropy: &mut Entropy) -> (Hub, Shard) {
+    let mut hub =
+        Hub::new(config.clone(), ServerKey::from_secret([7; 32]), entropy.fork(), || TODAY);
+    hub.restore(recover(store, config, entropy).unwrap());
+    (hub, Shard::new(RoomSettings::of(&config.settings, TODAY * 1000)))
+}
+
 impl Stage {
+    /// The server loses all but its store, and is down for `ms`. Its clients go on.
+    pub(super) fn crash(&mut self, ms: u64) {
+        let (weather, end) = (self.network.weather, self.now + ms);
+        self.shard = Shard::new(RoomSettings::of(&self.config.settings, 0));
+        self.hub = Hub::new(
+            self.config.clone(),
+            ServerKey::from_secret([7; 32]),
+            self.entropy.fork(),
+            || TODAY,
+        );
+        self.clients
+            .iter_mut()
+            .for_each(|client| client.offline_until = client.offline_until.max(end));
+        self.network.weather.loss = 1000;
+        self.run(ms);
+        self.network.weather = weather;
+        (self.hub, self.shard) = start_server(&self.config, &mut self.store, &mut self.entropy);
+    }
+
     pub(super) fn new(settings: &[&str]) -> Self {
         Self::with(config(None, settings), 1)
     }
 
     /// Its clock's reading on the wire wraps round within the first half minute.
     pub(super) fn with(config: Arc<Config>, seed: u64) -> Self {
-        let mut entropy = Entropy::seeded(seed);
+        let (mut entropy, mut store) = (Entropy::seeded(seed), Sqlite::in_memory());
+        let (hub, shard) = start_server(&config, &mut store, &mut entropy);
         Self {
             now: Moment(u64::from(u32::MAX) - entropy.below(30_000)),
             network: Network::new(entropy.word()),
             clients: Vec::new(),
             raws: Vec::new(),
-            shard: Shard::new(RoomSettings::of(&config.settings)),
-            hub: Hub::new(config, ServerKey::from_secret([7; 32]), entropy.fork(), || TODAY),
+            shard,
+            hub,
+            store,
+            config,
             replays: Vec::new(),
             closed_rooms: 0,
             entropy,
@@ -249,7 +281,9 @@ impl Stage {
         let now = self.now;
         self.shard.wake(now);
         loop {
-            for (battle, output) in self.shard.take_outputs() {
+            let mut outputs = self.shard.take_outputs();
+            keep(&mut self.store, &mut outputs).unwrap();
+            for (battle, output) in outputs {
                 self.note(&output);
                 self.hub.deliver(now, battle, output);
             }
@@ -266,9 +300,9 @@ impl Stage {
 
     fn note(&mut self, output: &Output) {
         match output {
-            Output::Replay(replay) => self.replays.push(replay.clone()),
+            Output::Replay(_, replay) => self.replays.push(replay.clone()),
             Output::Closed => self.closed_rooms += 1,
-            Output::Send(..) => {}
+            _ => {}
         }
     }
 

@@ -11,6 +11,7 @@ use super::network::Weather;
 use super::stage::{Stage, config};
 use crate::config::Config;
 use crate::replay::{Entry, Replay, verify};
+use crate::store::Store;
 
 const LONGEST_MS: u64 = 3_600_000;
 
@@ -35,6 +36,7 @@ struct Totals {
     reconnects: usize,
     restarts: usize,
     moves: usize,
+    crashes: usize,
 }
 
 #[test]
@@ -92,13 +94,21 @@ fn storm(config: Arc<Config>, seed: u64, totals: &mut Totals) {
         people.iter_mut().for_each(|person| person.react(&mut stage, totals));
         if next_mishap <= stage.now {
             next_mishap = stage.now + stage.network.dice.below(6000);
+            if stage.network.dice.below(40) == 0 {
+                let down = 400 + stage.network.dice.below(20_000);
+                stage.crash(down);
+                people.iter_mut().for_each(|person| person.react(&mut stage, totals));
+                people.iter_mut().for_each(Person::forget_what_stood);
+                totals.crashes += 1;
+                next_mishap = next_mishap.max(stage.now);
+            }
             let victim = stage.network.dice.below(count) as usize;
             people[victim].suffer(&mut stage, totals);
         }
     }
     stage.network.weather = Weather { delay_ms: 1, ..Weather::default() };
     stage.run(100_000);
-    assert_eq!(stage.closed_rooms, stage.replays.len(), "a room was left behind");
+    assert!(stage.store.claim_rooms().unwrap().is_empty(), "a room was left behind");
     people.iter().for_each(|person| person.compare_with_replay(&stage, totals));
 }
 
@@ -117,6 +127,11 @@ impl Person {
             standing,
             replay: None,
         }
+    }
+
+    /// A plan is not committed before its round is, so it stands again only once it is sent again.
+    fn forget_what_stood(&mut self) {
+        self.standing.retain(|round, _| *round < self.round);
     }
 
     fn suffer(&mut self, stage: &mut Stage, totals: &mut Totals) {

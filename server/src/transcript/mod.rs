@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use wego_protocol::{
     Cell, EventKind, ItemKind, Millis, Outcome, Pose, Presence, SoldierId, Story, Team,
 };
-use wego_sim::{Fact, Happening, Knowledge, Map, Rules, Setup, Terrain};
+use wego_sim::{Fact, Happening, Knowledge, Map, Rules, Setup, Soldier, Terrain};
 
 pub(crate) struct Transcript<W> {
     out: W,
@@ -32,20 +32,42 @@ struct Figure {
     health: u16,
     /// When his last action of the round ended.
     finished: Millis,
+    left: bool,
 }
 
 impl<W: Write> Transcript<W> {
     pub(crate) fn new(out: W, json: bool, setup: &Setup) -> Self {
-        let figure = |(soldier, name): (&wego_sim::Soldier, String)| Figure {
-            id: soldier.id,
-            name,
-            team: soldier.team,
-            pose: soldier.pose,
-            health: soldier.health,
-            finished: Millis(0),
+        let mut transcript = Self {
+            out,
+            json,
+            rules: setup.rules.clone(),
+            map: setup.map.clone(),
+            soldiers: Vec::new(),
         };
-        let soldiers = setup.soldiers.iter().zip(unique_names(setup)).map(figure).collect();
-        Self { out, json, rules: setup.rules.clone(), map: setup.map.clone(), soldiers }
+        transcript.introduce(&setup.soldiers);
+        transcript
+    }
+
+    /// Adds soldiers who come on the field.
+    pub(crate) fn introduce(&mut self, soldiers: &[Soldier]) {
+        for soldier in soldiers {
+            let name =
+                unique_name(soldier, self.soldiers.iter().map(|figure| figure.name.as_str()));
+            let Soldier { id, team, pose, health, .. } = *soldier;
+            self.soldiers.push(Figure {
+                id,
+                name,
+                team,
+                pose,
+                health,
+                finished: Millis(0),
+                left: false,
+            });
+        }
+    }
+
+    pub(crate) fn names(&self) -> Vec<(String, SoldierId)> {
+        self.soldiers.iter().map(|figure| (figure.name.clone(), figure.id)).collect()
     }
 
     /// A line that only people get.
@@ -93,7 +115,9 @@ impl<W: Write> Transcript<W> {
                 self.event(round, json!(fact))?;
             }
         }
-        self.close(round, outcome, &self.soldiers.clone(), &self.map.terrain().clone())
+        let present: Vec<Figure> =
+            self.soldiers.iter().filter(|figure| !figure.left).cloned().collect();
+        self.close(round, outcome, &present, &self.map.terrain().clone())
     }
 
     /// What one team was sent of a round, and what it knows afterwards.
@@ -224,21 +248,21 @@ impl Figure {
             Happening::Posed { posture } => self.pose.posture = posture,
             Happening::Struck { health, .. } | Happening::Healed { health } => self.health = health,
             Happening::Died => self.health = 0,
+            Happening::Left => self.left = true,
             Happening::Finished => self.finished = fact.ms,
             _ => {}
         }
     }
 }
 
-/// The soldiers' names. Where two squads use the same ones, each gets its place in the list.
-pub(crate) fn unique_names(setup: &Setup) -> Vec<String> {
-    let plain: std::collections::BTreeSet<String> =
-        setup.soldiers.iter().map(|soldier| soldier.name.to_lowercase()).collect();
-    let name = |(number, soldier): (usize, &wego_sim::Soldier)| match plain.len()
-        == setup.soldiers.len()
-    {
-        true => soldier.name.clone(),
-        false => format!("{}-{number}", soldier.name.chars().take(26).collect::<String>()),
-    };
-    (1..).zip(&setup.soldiers).map(name).collect()
+/// His name, with a number behind it if an earlier soldier has it too.
+pub(crate) fn unique_name<'a>(soldier: &Soldier, earlier: impl Iterator<Item = &'a str>) -> String {
+    let taken: std::collections::BTreeSet<String> = earlier.map(str::to_lowercase).collect();
+    let numbered = (2..=taken.len() + 2)
+        .map(|number| format!("{}-{number}", soldier.name.chars().take(26).collect::<String>()));
+    [soldier.name.clone()]
+        .into_iter()
+        .chain(numbered)
+        .find(|name| !taken.contains(&name.to_lowercase()))
+        .unwrap_or_default()
 }

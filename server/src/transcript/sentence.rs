@@ -25,6 +25,9 @@ fn template(line: &Value) -> &'static str {
         "struck" => {
             "{soldier} is hit| by {by}| from the {direction}|: {zone}, {damage} damage, health {health}"
         }
+        "left" => "{soldier} leaves",
+        "marked" if line["red"] == true => "{soldier} turns RED",
+        "marked" => "{soldier} is no longer RED",
         "died" => "{soldier} dies",
         "threw" => "{soldier} throws a {item}",
         "blast" => "a {item} goes off on {cell}",
@@ -39,7 +42,7 @@ fn template(line: &Value) -> &'static str {
         "found_obstacle" => "|team {team} |finds a {ground} obstacle on {cell}",
         "found_pile" if line["corpse"] == true => "|team {team} |finds a corpse on {cell}",
         "found_pile" => "|team {team} |finds a container on {cell}",
-        "outcome" if line["winner"].is_null() => "the battle ends in a draw ({ending})",
+        "outcome" if line["winner"].is_null() => "the battle ends with no winner ({ending})",
         "outcome" => "team {winner} wins ({ending})",
         _ => "{soldier} |{event}",
     }

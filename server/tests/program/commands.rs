@@ -228,3 +228,24 @@ fn map_draws_a_map_and_lists_its_layers() {
         "2 x 1 cells\nlayer \"Trees\": 1 filled cells\n\n1m\n"
     );
 }
+
+#[test]
+fn check_finds_an_exit_to_nowhere_and_a_location_with_no_way_to_a_hospital() {
+    let world = include_str!("../../../config/world.toml").to_owned();
+    let added = "[locations.pit]\nmap = 'yard'\nexits = [{ to = 'void', cells = [[5, 7]] }]\nnpcs = [{ kind = 'dragon', at = [0, 0] }]";
+    let (first, folder) =
+        (world.lines().count() + 1, folder(&[("world.toml", (world + added).as_bytes())]));
+    let expected = [
+        format!("./world.toml:{first}: locations.pit: there is no way from here to a hospital"),
+        format!(
+            "./world.toml:{}: locations.pit.exits.0.cells.0: 5,7 is inside an obstacle",
+            first + 2
+        ),
+        format!("./world.toml:{}: locations.pit.exits.0.to: this exit leads nowhere", first + 2),
+        format!(
+            "./world.toml:{}: locations.pit.npcs.0.kind: there is no NPC called \"dragon\"",
+            first + 3
+        ),
+    ];
+    assert_mistakes(run_in(&folder, "check ."), &expected.each_ref().map(String::as_str));
+}

@@ -4,4 +4,5 @@ mod commands;
 mod hostile;
 mod running;
 mod sdk;
+mod store;
 mod swarms;

@@ -34,6 +34,7 @@ pub(crate) fn wait_for<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T
 pub(crate) struct Server {
     process: Child,
     pub(crate) folder: TempDir,
+    settings: Vec<String>,
     pub(crate) udp: SocketAddr,
     pub(crate) http: SocketAddr,
 }
@@ -42,7 +43,16 @@ impl Server {
     pub(crate) fn start(settings: &[&str]) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let (process, udp, http) = launch(folder.path(), settings);
-        Self { process, folder, udp, http }
+        let settings = settings
+            .iter()
+            .map(|setting| (*setting).to_owned())
+            .chain([format!("listen={udp}")])
+            .collect();
+        Self { process, folder, settings, udp, http }
+    }
+
+    pub(crate) fn with_config(folder: &Path, settings: &[&str]) -> Self {
+        Self::start(&[settings, &[&format!("--config={}", folder.display())]].concat())
     }
 
     /// Kills it, lets `meanwhile` see its folder, and starts it again on the same port.
@@ -50,8 +60,10 @@ impl Server {
         self.process.kill().unwrap();
         self.process.wait().unwrap();
         meanwhile(self.folder.path());
-        (self.process, self.udp, self.http) =
-            launch(self.folder.path(), &[&format!("listen={}", self.udp)]);
+        (self.process, self.udp, self.http) = launch(
+            self.folder.path(),
+            &self.settings.iter().map(String::as_str).collect::<Vec<_>>(),
+        );
     }
 
     pub(crate) fn terminate(&mut self) -> bool {
@@ -112,7 +124,9 @@ impl Drop for Server {
 
 fn launch(folder: &Path, settings: &[&str]) -> (Child, SocketAddr, SocketAddr) {
     let defaults = ["listen=127.0.0.1:0", "http=127.0.0.1:0", "round.playback_ms=0"];
-    let flags = defaults.iter().chain(settings).flat_map(|setting| ["--set", setting]);
+    let flags = defaults.iter().chain(settings).map(|setting| {
+        if setting.starts_with("--") { (*setting).to_owned() } else { format!("--set={setting}") }
+    });
     let log = folder.join("log");
     let mut process = program()
         .arg("--data-dir")

@@ -153,14 +153,24 @@ fn a_stock_laminar_socket_can_talk_to_the_server() {
 
 #[test]
 #[cfg(unix)]
-fn a_signal_tells_the_players_and_saves_their_battles_replays() {
+fn a_signal_tells_the_players_and_their_battle_goes_on_after_a_restart() {
     let mut server = Server::start(&[]);
     let client = connect(server.udp, |_| {});
     client.send(Request::quick_match("practice")).unwrap();
-    wait_for("a battle", || client.battle());
+    let battle = wait_for("a battle", || client.battle()).briefing().battle;
+    while client.poll().is_some() {}
     assert!(server.terminate());
     let reason = wait_for("a goodbye", || {
         if let Notice::Disconnected { reason, .. } = client.poll()? { Some(reason) } else { None }
     });
-    assert_eq!((reason, server.verified_replays()), (Farewell::SHUTTING_DOWN, 1));
+    assert_eq!(reason, Farewell::SHUTTING_DOWN);
+    server.restart(|_| {});
+    assert_eq!(
+        wait_for("his seat", || if let Notice::Joined { briefing, .. } = client.poll()? {
+            Some(briefing.battle)
+        } else {
+            None
+        }),
+        battle
+    );
 }

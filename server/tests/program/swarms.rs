@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use wego_bots::{Report, Swarm};
 
-use crate::running::{Server, wait_for};
+use crate::running::{Server, program, run, wait_for};
 
 fn play(settings: &[&str], players: u32, seconds: u64, change: impl FnOnce(&mut Swarm)) -> Report {
     let server = Server::start(settings);
@@ -56,4 +56,44 @@ fn a_swarm_that_is_refused_does_not_pass() {
 #[ignore = "takes minutes"]
 fn a_hundred_bots_lose_no_plan_at_thirty_percent_loss_each_way() {
     play(&[], 100, 20, |swarm| (swarm.loss, swarm.latency) = (0.3, Duration::from_millis(100)));
+}
+
+#[test]
+fn battles_under_action_points_mostly_end_by_a_kill() {
+    let report = play(&[], 40, 2, |swarm| swarm.mode = "hex-duel".into());
+    assert!(report.endings["last_team"] * 2 > report.battles_finished, "{:?}", report.endings);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn a_battle_of_a_hundred_players_in_one_location_runs_to_its_end() {
+    let world = "ruleset = 'action-points'\nstart = 'gate'\ncapacity = 200\ncorpse_minutes = 60\nred_seconds = 300\ntruce_seconds = 30
+        basic_weapon = 'pistol'\nstart_items = ['pistol', 'pistol-rounds', 'medkit']
+        locations.gate = { map = 'meadow', hospital = [2, 15], exits = [{ to = 'pit', cells = [[0, 14], [0, 15], [0, 16], [0, 17]] }] }
+        locations.pit = { map = 'meadow', exits = [{ to = 'gate', cells = [[31, 31]] }] }";
+    let host = tempfile::tempdir().unwrap();
+    std::fs::write(host.path().join("world.toml"), world).unwrap();
+    let server = Server::with_config(host.path(), &["round.playback_ms=1000"]);
+    let mut swarm = Swarm::new(server.udp, 180, Duration::from_secs(30));
+    swarm.world = true;
+    let report = wego_bots::run(&swarm).unwrap();
+    let mut largest = 0;
+    for replay in server.folder.path().join("replays").read_dir().unwrap() {
+        let lines = run(program().args(["replay", "show", "--json"]).arg(replay.unwrap().path())).1;
+        let standing = lines
+            .lines()
+            .filter(|line| line.contains("\"alive\":true"))
+            .map(|line| line.split(',').next());
+        largest = standing
+            .collect::<Vec<_>>()
+            .chunk_by(Option::eq)
+            .map(<[_]>::len)
+            .fold(largest, usize::max);
+    }
+    println!("{report}{largest} players in one round");
+    assert!(
+        report.passed()
+            && largest >= 100
+            && server.verified_replays() >= report.battles_finished.max(1)
+    );
 }

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use wego_protocol::{Cell, Deed, ItemKind, Millis, Pose, Reason, SoldierId, Standing};
+use wego_protocol::{Cell, Deed, ItemKind, Millis, Pose, Reason, SoldierId};
 
-use crate::components::{Actor, Identity};
+use crate::components::Actor;
 use crate::field::{Field, roll_call};
-use crate::kit::Loadout;
+use crate::kit::items_in_view;
 use crate::systems::intake::Draft;
 use crate::systems::{intake, timeline};
-use crate::{Budget, Fact, Happening, Knowledge, Map};
+use crate::{Budget, Fact, Happening, Knowledge, Map, Recruit, Soldier};
 
 /// One soldier's round.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,24 +77,19 @@ pub(super) fn run(knowledge: &Knowledge, drafts: Vec<Draft>) -> Vec<Forecast> {
 
 fn known_field(knowledge: &Knowledge) -> Field {
     let Knowledge { rules, terrain, view, .. } = knowledge;
-    let mut field = Field::new(rules.clone(), Arc::new(Map::new("", terrain.clone(), true, &[])));
+    let map = Map::new("", terrain.clone(), true, &[]).with_landmarks(knowledge.landmarks.clone());
+    let mut field = Field::new(rules.clone(), Arc::new(map));
     for seen in knowledge.in_sight().filter(|seen| terrain.contains(seen.pose.cell)) {
         let Some(profile) = view.profile(seen.id) else { continue };
-        let phantom = profile.seat != knowledge.seat;
-        let who = Identity {
-            id: seen.id,
-            team: profile.team,
-            seat: profile.seat,
-            name: "".into(),
-            phantom,
-        };
-        let stats = view.comrade(seen.id).map(|comrade| comrade.stats).unwrap_or_default();
-        field.spawn(who, seen.pose, seen.health, stats, Loadout::in_view(view, seen.id));
-    }
-    for (who, standing) in field.world.query_mut::<(&Identity, &mut Standing)>() {
-        if let Some(comrade) = view.comrade(who.id).filter(|_| !who.phantom) {
-            standing.clone_from(&comrade.standing);
+        let mut soldier =
+            Soldier::unequipped(Recruit::new(seen.id, "", (profile.team, profile.seat), seen.pose));
+        let own = view.comrade(seen.id).filter(|_| profile.seat == knowledge.seat);
+        if let Some(own) = own {
+            (soldier.stats, soldier.hand, soldier.standing) =
+                (own.stats, own.hand, own.standing.clone());
+            soldier.items = items_in_view(view, seen.id).collect();
         }
+        field.spawn(&Soldier { health: seen.health, ..soldier }, own.is_none());
     }
     for side in field.sides.iter_mut().filter(|side| side.team == knowledge.team) {
         (side.view, side.piles) = (view.clone(), view.piles.clone());

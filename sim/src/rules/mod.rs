@@ -97,6 +97,14 @@ impl Rules {
         }
     }
 
+    /// The same rules for real time: no points, and no end to the round.
+    pub fn for_travel(&self) -> Self {
+        let mut rules = self.clone();
+        rules.set.timeline.budget = Budget::Time;
+        rules.set.timeline.round_ms = Millis(ruleset::MAX_ROUND_MS);
+        rules
+    }
+
     pub fn catalog(&self) -> &Catalog {
         &self.catalog
     }

@@ -148,7 +148,7 @@ pub enum Aim {
 
 pub(super) const MAX_MS: u32 = 600_000;
 /// Far above play, so that a scenario can cross the largest map in one round.
-const MAX_ROUND_MS: u32 = 1_000_000_000;
+pub(super) const MAX_ROUND_MS: u32 = 1_000_000_000;
 /// Bounds the work of a soldier who waits for a whole round.
 const MAX_LOOKS: u32 = 7_000_000;
 pub(super) const MAX_POINTS: u32 = 1000;

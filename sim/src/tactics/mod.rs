@@ -1,12 +1,13 @@
 //! Plays a squad from one side's view alone. Computer squads and bots both use it.
 
 mod fight;
+mod roam;
 mod search;
 mod turn;
 
 use std::sync::Arc;
 
-use wego_protocol::{Millis, Plan, SoldierId};
+use wego_protocol::{Millis, PileId, Plan, SoldierId};
 
 use self::search::Scouting;
 use self::turn::Turn;
@@ -19,11 +20,13 @@ pub struct Tactics {
     seed: Seed,
     round: u32,
     scouting: Scouting,
+    /// Corpses and containers that it has been to.
+    searched: Vec<PileId>,
 }
 
 impl Tactics {
     pub fn new(seed: Seed) -> Self {
-        Self { seed, round: 0, scouting: Scouting::default() }
+        Self { seed, round: 0, scouting: Scouting::default(), searched: Vec::new() }
     }
 
     /// Call once a round: it keeps track of where it has searched.

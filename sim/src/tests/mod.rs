@@ -4,6 +4,7 @@
 mod fire;
 mod generate;
 mod geometry;
+mod locations;
 mod planner;
 mod properties;
 mod secrecy;

@@ -205,7 +205,7 @@ fn the_same_start_seed_and_plans_give_the_same_bytes_everywhere() {
     let threads = [0, 1].map(|_| std::thread::spawn(digest));
     assert_eq!(
         (crate::VERSION, threads.map(|thread| thread.join().unwrap())),
-        (1, [15_787_692_648_711_854_759; 2])
+        (1, [13_256_305_801_324_498_506; 2])
     );
 }
 

@@ -45,7 +45,11 @@ fn a_squad_gets_through_a_door_in_whatever_order_it_was_told_to() {
         let mut random = Random::new(seed, 0);
         let rules = rules(|rules| {
             rules.grid = random.of(&[crate::Grid::Square, crate::Grid::Square, crate::Grid::Hex]);
-            rules.timeline.round_ms = Millis(random.of(&[5000, 120_000]));
+            rules.timeline.round_ms = Millis(random.of(&[5000, 12_000, 120_000]));
+            rules.timeline.budget = random.of(&[crate::Budget::Time, crate::Budget::Points]);
+            // Giving up, the third choice, is a host's way of saying that they need not get through.
+            rules.movement.blocked =
+                random.of(&[crate::Blocked::GiveWay, crate::Blocked::NextOrder]);
         });
         let (door, wall) = (random.below(9), "#".repeat(1 + usize::from(random.below(3))));
         let rows: Vec<String> = (0..9)
@@ -86,7 +90,8 @@ fn a_squad_gets_through_a_door_in_whatever_order_it_was_told_to() {
             planner.push(*soldier, order).unwrap();
         }
         play(&mut battle, &[(Seat(1), planner.plan())]);
-        for _ in 1..120_000 / rules.timeline.round_ms.0 {
+        let on_points = rules.timeline.budget == crate::Budget::Points;
+        for _ in 1..if on_points { 24 } else { 120_000 / rules.timeline.round_ms.0 } {
             play(&mut battle, &[]);
         }
         orders.sort();

@@ -19,6 +19,7 @@ pub(crate) struct Look {
     health: u16,
     weapon: Option<ItemKind>,
     armor: [Option<ItemKind>; 6],
+    red: bool,
     /// His own side, and those that have him in sight.
     audience: Vec<usize>,
 }
@@ -29,7 +30,7 @@ pub(crate) fn looks(field: &mut Field) -> Vec<Look> {
 }
 
 pub(crate) fn run(field: &mut Field, mut looks: Vec<Look>) -> Vec<Dispatch> {
-    let Field { rules, map, world, sides, piles, facts, .. } = field;
+    let Field { rules, map, world, sides, piles, facts, locale, .. } = field;
     let mut narrators: Vec<_> = sides.iter().map(|side| Narrator::new(side.team)).collect();
     for fact in facts.iter() {
         tell(rules, fact, &mut looks, &mut narrators);
@@ -38,6 +39,7 @@ pub(crate) fn run(field: &mut Field, mut looks: Vec<Look>) -> Vec<Dispatch> {
     let truth = survey::Truth {
         rules,
         terrain: map.terrain(),
+        forgets: locale.is_some(),
         looks: actors.iter().map(|actor| Look::of(actor, sides)).collect(),
         actors,
         piles,
@@ -58,7 +60,16 @@ impl Look {
         let watching =
             |index: &usize| *index == side || sides[*index].enemies_in_sight.contains(&id);
         let audience = (0..sides.len()).filter(watching).collect();
-        Self { id, side, pose: *actor.pose, health: actor.vitals.health, weapon, armor, audience }
+        Self {
+            id,
+            side,
+            pose: *actor.pose,
+            health: actor.vitals.health,
+            weapon,
+            armor,
+            red: actor.red.0,
+            audience,
+        }
     }
 
     fn health_for(&self, rules: &Rules, side: usize) -> u16 {
@@ -67,7 +78,14 @@ impl Look {
 
     fn as_seen(&self, rules: &Rules, side: usize, presence: Presence) -> SeenSoldier {
         let health = self.health_for(rules, side);
-        SeenSoldier { id: self.id, presence, pose: self.pose, health, weapon: self.weapon }
+        SeenSoldier {
+            id: self.id,
+            presence,
+            pose: self.pose,
+            health,
+            weapon: self.weapon,
+            red: self.red,
+        }
     }
 
     fn follow(&mut self, what: &Happening) {
@@ -75,6 +93,7 @@ impl Look {
             Happening::Turn { facing } => self.pose.facing = facing,
             Happening::Step { cell, .. } => self.pose.cell = cell,
             Happening::Posed { posture } => self.pose.posture = posture,
+            Happening::Marked { red } => self.red = red,
             Happening::Struck { health, .. } | Happening::Healed { health } => self.health = health,
             Happening::Outfitted { weapon, armor } => (self.weapon, self.armor) = (weapon, armor),
             Happening::Died => (self.health, self.weapon, self.armor) = (0, None, [None; 6]),
@@ -119,6 +138,8 @@ fn tell(rules: &Rules, fact: &Fact, looks: &mut [Look], narrators: &mut [Narrato
         }
         if fact.what == Happening::Died {
             narrator.remember(look.as_seen(rules, side, Presence::Dead), look.armor);
+        } else if fact.what == Happening::Left {
+            narrator.remember(look.as_seen(rules, side, Presence::LastSeen), look.armor);
         }
     }
 }
@@ -133,7 +154,11 @@ fn tell_of_sight(
     if sighted {
         look.audience.push(side);
         let (pose, health, weapon) = (look.pose, look.health_for(rules, side), look.weapon);
-        narrator.tell(ms, Some(look.id), EventKind::Sighted { pose, health, weapon });
+        narrator.tell(
+            ms,
+            Some(look.id),
+            EventKind::Sighted { pose, health, weapon, red: look.red },
+        );
     } else {
         look.audience.retain(|other| *other != side);
         narrator.tell(ms, Some(look.id), EventKind::Lost);
@@ -179,6 +204,8 @@ fn perceive(
             EventKind::Struck { by, direction, impact, zone, damage, health }
         }
         Happening::Died => EventKind::Died,
+        Happening::Left => EventKind::Left,
+        Happening::Marked { red } => EventKind::Marked { red },
         Happening::Threw { item } => EventKind::Threw { item },
         Happening::Healed { .. } => EventKind::Healed { health },
         Happening::Outfitted { weapon, .. } => EventKind::Armed { weapon },

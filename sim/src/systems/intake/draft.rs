@@ -25,7 +25,8 @@ pub(crate) struct Draft {
     pub(crate) standing: Standing,
     pub(crate) orders: usize,
     waypoints: usize,
-    watching: bool,
+    /// Whether a last order has been given.
+    closed: bool,
     out_of_points: bool,
 }
 
@@ -51,7 +52,7 @@ impl Draft {
             standing: Standing::default(),
             orders: 0,
             waypoints: 0,
-            watching: false,
+            closed: false,
             out_of_points: false,
         })
     }
@@ -90,7 +91,7 @@ impl Draft {
         if self.orders == MAX_ORDERS {
             return Err(Reason::TOO_LARGE);
         }
-        if self.watching {
+        if self.closed {
             return Err(Reason::AFTER_WATCH);
         }
         let (work, price) = self.take_in(known, order, nodes)?;
@@ -124,6 +125,19 @@ impl Draft {
         let known_pile =
             |pile: PileId| known.view.pile(pile).map(|_| pile).ok_or(Reason::ITEM_GONE);
         Ok(match *order {
+            Order::Shoot { .. }
+            | Order::ShootCell { .. }
+            | Order::Throw { .. }
+            | Order::Watch { .. }
+                if known.landmarks.city =>
+            {
+                return Err(Reason::PEACEFUL);
+            }
+            Order::Exit => {
+                known.landmarks.exit(self.pose.cell).ok_or(Reason::NO_EXIT)?;
+                self.closed = true;
+                (Work::Exit, 0)
+            }
             Order::Move { gait, long, given, ref waypoints } => {
                 waypoints.iter().try_for_each(|cell| on_map(*cell).map(drop))?;
                 let journey = Journey {
@@ -160,7 +174,7 @@ impl Draft {
                 (Work::Shoot(Target::Cell(on_map(cell)?), mode), self.take_shot(known, cell, mode))
             }
             Order::Watch { standing } => {
-                (self.watching, self.standing.watch) = (true, standing);
+                (self.closed, self.standing.watch) = (true, standing);
                 let snap = self.loadout.kit().can_fire(rules, FireMode::Snap);
                 (Work::Watch, snap.map_or(0, |(_, mode)| rules.price(mode.points)))
             }

@@ -5,7 +5,9 @@ mod draft;
 pub(crate) use draft::Draft;
 
 use wego_protocol::limits::MAX_SQUAD;
-use wego_protocol::{Millis, Plan, Reason, Refusal, Seat, SoldierId, Standing, Team, View};
+use wego_protocol::{
+    Landmarks, Millis, Plan, Reason, Refusal, Seat, SoldierId, Standing, Team, View,
+};
 
 use crate::field::{Field, roll_call, side_index};
 use crate::{Fact, Happening, Rules, Terrain};
@@ -15,6 +17,7 @@ use crate::{Fact, Happening, Rules, Terrain};
 pub(crate) struct Known<'a> {
     pub(crate) rules: &'a Rules,
     pub(crate) terrain: &'a Terrain,
+    pub(crate) landmarks: &'a Landmarks,
     pub(crate) view: &'a View,
     pub(crate) team: Team,
 }
@@ -52,7 +55,7 @@ pub(crate) fn check(
 
 /// Gives each soldier his new orders, or else his standing ones.
 pub(crate) fn run(field: &mut Field, drafts: impl Iterator<Item = Draft>, resigned: &[Seat]) {
-    let Field { rules, world, sides, facts, clock, .. } = field;
+    let Field { rules, map, world, sides, facts, clock, .. } = field;
     *clock = None;
     let mut drafts: Vec<Draft> = drafts.filter(|draft| draft.orders > 0).collect();
     let mut nodes_by_seat = std::collections::BTreeMap::new();
@@ -68,7 +71,7 @@ pub(crate) fn run(field: &mut Field, drafts: impl Iterator<Item = Draft>, resign
             Some(index) => Ok(drafts.swap_remove(index)),
             None if standing == Standing::default() => continue,
             None => {
-                let known = Known { rules, terrain: &side.terrain, view: &side.view, team };
+                let known = side.known(rules, map);
                 let nodes = nodes_by_seat.entry(seat).or_insert(rules.movement.search_nodes);
                 Draft::carried_over(known, seat, id, standing, nodes)
             }

@@ -3,6 +3,7 @@
 mod chores;
 mod detour;
 mod fire;
+mod law;
 mod orders;
 mod progress;
 mod right_of_way;
@@ -15,14 +16,15 @@ use wego_protocol::{Cell, Deed, Millis, Reason, SoldierId};
 use crate::components::{Activity, Actor};
 use crate::dice::Dice;
 use crate::field::{Field, Side};
-use crate::{Container, Fact, Happening, Map, Rules};
+use crate::{Container, Fact, Happening, Locale, Map, Rules};
 
 /// Plays up to and including `until`, jumping to each millisecond in which something is due.
 pub(crate) fn advance(field: &mut Field, until: Millis) {
     let until = until.min(field.rules.timeline.round_ms);
     let mut played = field.clock;
     let mut timeline = Timeline::new(field);
-    while played < Some(until) {
+    timeline.now = played.unwrap_or_default();
+    while played < Some(until) && !*timeline.alarm {
         timeline.now = played.map_or(Millis(0), |_| timeline.next_due().min(until));
         timeline.tick(timeline.now - played.unwrap_or_default());
         played = Some(timeline.now);
@@ -46,11 +48,15 @@ struct Timeline<'a> {
     /// For each cell, 1 + the soldier who is in it or has claimed it, or 0.
     holders: Vec<u16>,
     sight: sight::Sight,
+    locale: Option<Locale>,
+    alarm: &'a mut bool,
+    /// Who has earned RED in this millisecond.
+    offenders: Vec<usize>,
 }
 
 impl<'a> Timeline<'a> {
     fn new(field: &'a mut Field) -> Self {
-        let Field { rules, map, world, sides, piles, dice, facts, .. } = field;
+        let Field { rules, map, world, sides, piles, dice, facts, locale, alarm, .. } = field;
         let mut actors: Vec<Actor<'a>> = world.query_mut::<Actor<'a>>().into_iter().collect();
         actors.retain(|actor| actor.vitals.alive);
         actors.sort_unstable_by_key(|actor| (*actor.rank, actor.who.id));
@@ -58,6 +64,9 @@ impl<'a> Timeline<'a> {
         by_id.sort_unstable();
         let mut timeline = Self {
             dice: *dice,
+            locale: *locale,
+            alarm,
+            offenders: Vec::new(),
             now: Millis(0),
             end: rules.timeline.round_ms,
             holders: vec![0; map.terrain().cells().len()],
@@ -83,6 +92,7 @@ impl<'a> Timeline<'a> {
         self.land_shots();
         self.bury_the_dead();
         self.look(self.facts.len());
+        self.mark_offenders();
 
         let before_starts = self.facts.len();
         loop {
@@ -94,6 +104,9 @@ impl<'a> Timeline<'a> {
                 break;
             }
         }
+        self.let_leavers_go();
+        self.look(self.facts.len());
+        self.mark_offenders();
         self.spring_watches();
         // How often that loop ran, and in what order, depends on plans that others must not learn.
         let by_id = &self.by_id;
@@ -102,6 +115,8 @@ impl<'a> Timeline<'a> {
 
     fn next_due(&self) -> Millis {
         let due = |actor: &Actor<'_>| match *actor.activity {
+            // Only a command that came while travelling leaves him idle with something to do.
+            Activity::Idle if actor.agenda.under_way => self.now + Millis(1),
             Activity::Idle | Activity::Watching { quarry: None } => self.end,
             Activity::Stepping(step) if actor.pose.cell != step.to => step.halfway(),
             Activity::Stepping(step) => step.end(),
@@ -112,7 +127,8 @@ impl<'a> Timeline<'a> {
             | Activity::Throwing { lands: due, .. }
             | Activity::Watching { quarry: Some((_, due)) } => due,
         };
-        self.actors.iter().map(due).min().unwrap_or(self.end)
+        let truce_ends = self.locale.map(|locale| locale.truce).filter(|end| *end > self.now);
+        self.actors.iter().map(due).chain(truce_ends).min().unwrap_or(self.end)
     }
 
     fn is_undecided(&self, soldier: usize) -> bool {

@@ -46,6 +46,7 @@ impl Timeline<'_> {
             Work::Turn(facing) => self.start_turn(soldier, facing),
             Work::Shoot(target, mode) => self.start_shot(soldier, target, mode),
             Work::Watch => self.start_watch(soldier),
+            Work::Exit => self.take_exit(soldier),
             Work::Throw(item, cell) => self.start_throw(soldier, item, cell),
             Work::Medicate(item) => self.medicate(soldier, item),
             Work::Chore(chore) => self.start_chore(soldier, chore),

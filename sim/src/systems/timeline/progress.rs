@@ -43,7 +43,9 @@ impl Timeline<'_> {
         self.sight.moved(soldier);
         let actor = &mut self.actors[soldier];
         actor.pose.cell = step.to;
-        if let Some(journey) = actor.agenda.journey_mut() {
+        if let Some(journey) =
+            actor.agenda.journey_mut().filter(|journey| journey.from == step.from)
+        {
             journey.from = step.to;
             if journey.route.pop_front().is_some_and(|stride| stride.waypoint) && journey.long {
                 actor.standing.route = journey.long_route();

@@ -153,7 +153,7 @@ impl Timeline<'_> {
             }
             Work::Chore(chore) => return chore.cost(rules).0,
             Work::Medicate(_) => return rules.timeline.medicine_ms,
-            Work::Watch | Work::Move(_) => return self.end,
+            Work::Watch | Work::Exit | Work::Move(_) => return self.end,
         };
         rules.turn_time(std::mem::replace(&mut pose.facing, facing), facing) + time
     }

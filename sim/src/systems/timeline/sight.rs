@@ -120,11 +120,15 @@ impl Timeline<'_> {
         line.then_some(target).ok_or(Reason::NO_LINE)
     }
 
+    /// Whether he sees an enemy with his own eyes.
+    pub(super) fn notices(&self, observer: usize, target: usize) -> bool {
+        self.sight.sees[observer * self.actors.len() + target]
+    }
+
     /// Whether `target` is within the watcher's own cone and line.
     pub(super) fn covers(&self, watcher: usize, target: usize) -> bool {
         let (eye, cell) = (*self.actors[watcher].pose, self.actors[target].pose.cell);
-        self.sight.sees[watcher * self.actors.len() + target]
-            && self.rules.cone.holds(self.rules.grid, eye, cell)
+        self.notices(watcher, target) && self.rules.cone.holds(self.rules.grid, eye, cell)
     }
 
     pub(super) fn sees(&self, observer: usize, seen: Pose) -> bool {

@@ -1,6 +1,8 @@
 //! What a hit does: damage, stagger, pinning and death.
 
-use wego_protocol::{Cell, Deed, Gait, Impact, PileId, Reason, SoldierId, Standing, Zone};
+use wego_protocol::{
+    Cell, Deed, Gait, Impact, PileId, Reason, Slot, SoldierId, Standing, Team, Zone,
+};
 
 use super::Timeline;
 use crate::components::{Activity, Agenda, Work};
@@ -19,6 +21,7 @@ pub(super) struct Blow {
 impl Timeline<'_> {
     pub(super) fn strike(&mut self, victim: usize, blow: Blow, rolls: &mut Rolls) {
         let Blow { by, from, impact, .. } = blow;
+        self.judge(by, victim, impact);
         let actor = &mut self.actors[victim];
         let zone =
             impact.is_hit().then(|| Zone::ALL[rolls.weighted(&self.rules.fire.zones.weights())]);
@@ -89,9 +92,8 @@ impl Timeline<'_> {
     pub(super) fn bury_the_dead(&mut self) {
         let mut corpses = Vec::new();
         for soldier in self.all() {
-            let vitals = &mut *self.actors[soldier].vitals;
+            let vitals = &self.actors[soldier].vitals;
             if vitals.alive && vitals.health == 0 {
-                vitals.alive = false;
                 corpses.push((soldier, self.bury(soldier)));
             }
         }
@@ -107,13 +109,10 @@ impl Timeline<'_> {
         }
     }
 
-    fn bury(&mut self, soldier: usize) -> PileId {
+    pub(super) fn take_off_the_field(&mut self, soldier: usize, how: Happening) {
         let actor = &mut self.actors[soldier];
-        let (id, cell) = (PileId(actor.who.id.0), actor.pose.cell);
-        let carried: Vec<_> = actor.kit.items().map(|(_, item)| item.id).collect();
-        let items = carried.into_iter().filter_map(|item| actor.kit.take(item)).collect();
-        *actor.standing = Standing::default();
-        let Agenda { under_way, .. } = std::mem::take(actor.agenda);
+        (actor.vitals.alive, *actor.standing) = (false, Standing::default());
+        let (cell, Agenda { under_way, .. }) = (actor.pose.cell, std::mem::take(actor.agenda));
         if let Activity::Stepping(step) = std::mem::take(actor.activity) {
             self.release(step.to, soldier);
         }
@@ -122,7 +121,21 @@ impl Timeline<'_> {
         if under_way {
             self.record(soldier, Happening::Finished);
         }
-        self.record(soldier, Happening::Died);
+        self.record(soldier, how);
+    }
+
+    fn bury(&mut self, soldier: usize) -> PileId {
+        let actor = &mut self.actors[soldier];
+        let (id, cell) = (PileId(actor.who.id.0), actor.pose.cell);
+        // A location's player keeps what is in his slots, and what is bound to him.
+        let lives_on = self.locale.is_some() && actor.who.team != Team::NPCS;
+        let dropped = actor
+            .kit
+            .items()
+            .filter(|(slot, item)| !lives_on || *slot == Slot::Inventory && !item.bound);
+        let carried: Vec<_> = dropped.map(|(_, item)| item.id).collect();
+        let items = carried.into_iter().filter_map(|item| actor.kit.take(item)).collect();
+        self.take_off_the_field(soldier, Happening::Died);
         let index = self.piles.partition_point(|pile| pile.id < id);
         self.piles.insert(index, Container { id, cell, corpse: true, open: true, items });
         id

@@ -1,14 +1,14 @@
 //! What a room does with its players' comings, goings and messages.
 
 use wego_protocol::net::Moment;
-use wego_protocol::{ClientMessage, Phase, Plan, Reason, Refusal, ServerMessage};
+use wego_protocol::{ClientMessage, Phase, Reason, Refusal, ServerMessage};
 
-use super::arena::{Room, Stage};
-use super::chair::{Occupant, StandingPlan};
-use super::{Command, refusal};
+use super::{Room, Stage};
+use crate::room::chair::Occupant;
+use crate::room::{Command, refusal};
 
 impl Room {
-    pub(super) fn obey(&mut self, now: Moment, command: Command) {
+    pub(super) fn follow(&mut self, now: Moment, command: Command) {
         match command {
             Command::Connect(seat, Some(peer)) => {
                 self.chairs[seat.0 as usize].occupant = Occupant::Connected(peer);
@@ -21,14 +21,16 @@ impl Room {
             Command::Leave(seat) => {
                 self.resign(seat.0 as usize);
                 self.chairs[seat.0 as usize].occupant = Occupant::Left;
+                if matches!(self.stage, Stage::Running(_)) {
+                    self.save();
+                }
             }
             Command::Message(seat, message) => {
                 if let Err(why) = self.hear(now, seat.0 as usize, &message) {
                     self.send(seat.0 as usize, &refusal(Ok(&message), why));
                 }
             }
-            Command::Abort => self.abort(now),
-            Command::Open(_) => {}
+            _ => {}
         }
     }
 
@@ -37,7 +39,13 @@ impl Room {
         match *message {
             ClientMessage::Plan { round, serial, ready, ref plan, .. } => {
                 self.check_round(round)?;
-                self.take_plan(now, seat, serial, plan)?;
+                self.chairs[seat].take_plan(
+                    now,
+                    self.settings.search_nodes,
+                    &self.battle,
+                    serial,
+                    plan,
+                )?;
                 self.send(seat, &ServerMessage::PlanStands { round, serial });
                 self.set_ready(seat, ready);
             }
@@ -45,7 +53,8 @@ impl Room {
                 self.check_round(round)?;
                 self.set_ready(seat, ready);
             }
-            ClientMessage::Resign { .. } => drop(self.resign(seat)),
+            ClientMessage::Resign { .. } if self.resign(seat) => self.save(),
+            ClientMessage::Resign { .. } => {}
             ClientMessage::Chat { team_only, ref text } => {
                 let speaker = &self.chairs[seat].info;
                 let line =
@@ -63,34 +72,6 @@ impl Room {
             Stage::Running(Phase::PLANNING) => Ok(()),
             _ => Err(Reason::NOT_PLANNING),
         }
-    }
-
-    fn take_plan(
-        &mut self,
-        now: Moment,
-        seat: usize,
-        serial: u32,
-        plan: &Plan,
-    ) -> Result<(), Refusal> {
-        let (chair, rate) = (&mut self.chairs[seat], self.settings.search_nodes);
-        if serial <= chair.plan.as_ref().map_or(0, |standing| standing.serial) {
-            return Err(Reason::STALE_PLAN.into());
-        } else if !plan.queues.is_empty() && !self.battle.is_fighting(chair.info.seat) {
-            return Err(Reason::NOT_YOURS.into());
-        }
-        let budget = self.battle.rules().movement.search_nodes;
-        let rate = wego_protocol::net::Rate { burst: rate.burst.max(budget), ..rate };
-        let allowed = budget.min(chair.searching.available(rate, now));
-        let mut left = allowed;
-        let checked = self.battle.check(chair.info.seat, plan, &mut left);
-        chair.searching.take(rate, now, allowed - left);
-        let checked = checked.map_err(|refusal| match refusal.reason {
-            Reason::SEARCH_BUDGET if allowed < budget => Reason::TOO_FAST.into(),
-            _ => refusal,
-        })?;
-        chair.plan = Some(StandingPlan { serial, plan: plan.clone(), checked });
-        metrics::counter!(crate::metrics::PLANS).increment(1);
-        Ok(())
     }
 
     fn set_ready(&mut self, seat: usize, ready: bool) {

@@ -1,45 +1,134 @@
 //! One battle's room: its phases, and what its players are told.
 
+mod deploy;
+mod requests;
+mod saving;
+
+pub(crate) use saving::{SavedArena, StoredArena};
+
 use std::sync::Arc;
 use std::time::Instant;
 
 use metrics::{counter, histogram};
-use wego_protocol::net::{Allowance, Moment};
-use wego_protocol::{BattleId, Briefing, Ending, Outcome, Phase, Seat, ServerMessage, Team};
-use wego_sim::{Battle, Seed, SetupError, Tactics};
+use wego_protocol::net::Moment;
+use wego_protocol::{BattleId, Briefing, Outcome, Phase, Seat, ServerMessage, Story, Team};
+use wego_sim::{Battle, Changes, Seed, SetupError, Tactics};
 
+use self::deploy::deploy;
 use super::chair::{Chair, Occupant, StandingPlan};
-use super::deploy::deploy;
-use super::{Opening, Output, RoomSettings};
-use crate::config::Mode;
+use super::{
+    ABORTED, Command, Entrant, Opening, Output, RoomSettings, Tenant, conclude, count_ending,
+};
 use crate::metrics as names;
-use crate::replay::{PlayedRound, Recorder, SeatPlan, seed_hash, sha256};
-
-const REPLAY_PART_BYTES: usize = 256 << 10;
+use crate::replay::{Recorder, seed_hash, sha256};
+use crate::store::Journal;
 
 pub(super) struct Room {
-    id: BattleId,
-    mode: Arc<Mode>,
-    pub(super) settings: RoomSettings,
+    journal: Journal,
+    mode: String,
+    rules_json: Arc<str>,
+    settings: RoomSettings,
     seed: Seed,
-    pub(super) battle: Battle,
-    pub(super) chairs: Vec<Chair>,
-    pub(super) stage: Stage,
+    battle: Battle,
+    chairs: Vec<Chair>,
+    stage: Stage,
     /// When the stage ends at the latest.
     deadline: Moment,
+    /// After an outage, those who are away are waited for too.
+    patient: bool,
     /// Who has resigned since the last round.
     resigned: Vec<Seat>,
-    /// Each team's `LastRound` message, for players who come back.
-    last_round: Vec<(Team, Arc<[u8]>)>,
+    /// For players who come back.
+    last_round: Vec<(Team, Story)>,
     recorder: Recorder,
-    pub(super) outputs: Vec<Output>,
+    outputs: Vec<Output>,
 }
 
-pub(super) enum Stage {
+enum Stage {
     Running(Phase),
     /// The messages that tell of the end. They wait for players who are away.
     Over(Vec<Arc<[u8]>>),
     Closed,
+}
+
+impl Tenant for Room {
+    fn obey(&mut self, now: Moment, command: Command) {
+        self.follow(now, command);
+    }
+
+    fn advance(&mut self, now: Moment) {
+        for seat in 0..self.chairs.len() {
+            if matches!(self.stage, Stage::Running(_)) && self.chairs[seat].forfeits_at() <= now {
+                self.chairs[seat].occupant = Occupant::Lapsed;
+                counter!(names::FORFEITS).increment(self.resign(seat).into());
+            }
+        }
+        let is_due = |room: &Self| room.deadline <= now || room.needs_no_waiting();
+        if matches!(self.stage, Stage::Running(Phase::PLANNING)) && is_due(self) {
+            self.play_round(now);
+        }
+        match self.stage {
+            Stage::Running(Phase::PLAYBACK) if is_due(self) => {
+                self.open_planning(now + self.settings.times.planning_ms.into())
+            }
+            Stage::Over(_)
+                if self.deadline <= now || !self.chairs.iter().any(Chair::is_attended) =>
+            {
+                self.close()
+            }
+            _ => {}
+        }
+    }
+
+    fn next_deadline(&self) -> Moment {
+        match self.stage {
+            Stage::Running(_) if self.needs_no_waiting() => Moment(0),
+            Stage::Running(_) => {
+                self.chairs.iter().map(Chair::forfeits_at).fold(self.deadline, Moment::min)
+            }
+            Stage::Over(_) => self.deadline,
+            Stage::Closed => Moment::NEVER,
+        }
+    }
+
+    /// Planning starts over, and nobody forfeits for the time that was lost.
+    fn reopen(&mut self, now: Moment) {
+        let forfeit = self.settings.after_outage(now) + self.settings.times.forfeit_ms.into();
+        for chair in
+            self.chairs.iter_mut().filter(|chair| matches!(chair.occupant, Occupant::Away(_)))
+        {
+            chair.occupant = Occupant::Away(forfeit);
+        }
+        self.patient = true;
+        match self.stage {
+            Stage::Running(_) => self.open_planning(self.settings.after_outage(now)),
+            _ => self.deadline = forfeit,
+        }
+    }
+
+    /// The battle ends with no winner, and the room is not kept.
+    fn recover(&mut self, now: Moment) {
+        if !matches!(self.stage, Stage::Running(_)) {
+            return self.close();
+        }
+        // What was not committed is not told.
+        let committed = self.outputs.iter().rposition(|output| matches!(output, Output::Commit(_)));
+        self.outputs.truncate(committed.map_or(0, |last| last + 1));
+        count_ending(self.journal.room, ABORTED);
+        self.commit(None, Some(ABORTED));
+        self.end(now, ABORTED);
+        self.stage = Stage::Closed;
+        self.outputs.push(Output::Closed);
+    }
+
+    fn outputs(&mut self) -> &mut Vec<Output> {
+        &mut self.outputs
+    }
+}
+
+fn computer(seed: Seed, seat: Seat) -> Occupant {
+    let own_seed = sha256(&[b"tactics", seed.0.as_slice(), &seat.0.to_be_bytes()].concat());
+    Occupant::Computer(Box::new(Tactics::new(Seed(own_seed))))
 }
 
 impl Room {
@@ -52,96 +141,45 @@ impl Room {
         let setup = deploy(&opening);
         let battle = Battle::new(&setup)?;
         let Opening { mode, seed, entrants, .. } = opening;
-        let chair = |entrant: super::Entrant| {
+        let chair = |entrant: Entrant| {
             let occupant = match entrant.peer {
                 Some(peer) => Occupant::Connected(peer),
-                None if entrant.info.computer => {
-                    let own_seed = sha256(
-                        &[b"tactics", seed.0.as_slice(), &entrant.info.seat.0.to_be_bytes()]
-                            .concat(),
-                    );
-                    Occupant::Computer(Box::new(Tactics::new(Seed(own_seed))))
-                }
+                None if entrant.info.computer => computer(seed, entrant.info.seat),
                 None => Occupant::Away(now + settings.times.forfeit_ms.into()),
             };
-            Chair::new(entrant.info, occupant)
+            Chair::new(entrant.info, entrant.account, occupant)
         };
         let chairs: Vec<Chair> = entrants.into_iter().map(chair).collect();
         tracing::info!(battle = %format_args!("{:016x}", id.0), mode = mode.info.name, map = setup.map.name(), "battle started");
         counter!(names::BATTLES_STARTED).increment(1);
-        let recorder = Recorder::new(
-            id,
-            &mode.info.name,
-            chairs.iter().map(|chair| chair.info.clone()).collect(),
-            setup,
-        );
-        let (stage, resigned, last_round, outputs) =
-            (Stage::Running(Phase::PLAYBACK), Vec::new(), Vec::new(), Vec::new());
         let mut room = Self {
-            id,
-            mode,
+            journal: Journal::new(id),
+            mode: mode.info.name.clone(),
+            rules_json: mode.rules_json.clone(),
             settings,
             seed,
             battle,
+            recorder: Recorder::new(
+                id,
+                &mode.info.name,
+                chairs.iter().map(|chair| chair.info.clone()).collect(),
+                setup,
+            ),
             chairs,
-            stage,
+            stage: Stage::Running(Phase::PLAYBACK),
             deadline: now,
-            resigned,
-            last_round,
-            recorder,
-            outputs,
+            patient: false,
+            resigned: Vec::new(),
+            last_round: Vec::new(),
+            outputs: Vec::new(),
         };
         (0..room.chairs.len()).for_each(|seat| room.brief(seat));
+        room.save();
         Ok(room)
     }
 
-    pub(super) fn next_deadline(&self) -> Moment {
-        match self.stage {
-            Stage::Running(_) if self.needs_no_waiting() => Moment(0),
-            Stage::Running(_) => {
-                self.chairs.iter().map(Chair::forfeits_at).fold(self.deadline, Moment::min)
-            }
-            Stage::Over(_) => self.deadline,
-            Stage::Closed => Moment::NEVER,
-        }
-    }
-
-    pub(super) fn is_overdue(&self, now: Moment) -> bool {
-        self.deadline <= now
-    }
-
-    /// Does what is due. It plays at most one round, so that no room can hold up the others.
-    pub(super) fn advance(&mut self, now: Moment) {
-        for seat in 0..self.chairs.len() {
-            if matches!(self.stage, Stage::Running(_)) && self.chairs[seat].forfeits_at() <= now {
-                self.chairs[seat].occupant = Occupant::Lapsed;
-                counter!(names::FORFEITS).increment(self.resign(seat).into());
-            }
-        }
-        let is_due = |room: &Self| room.deadline <= now || room.needs_no_waiting();
-        if matches!(self.stage, Stage::Running(Phase::PLANNING)) && is_due(self) {
-            self.play_round(now);
-        }
-        match self.stage {
-            Stage::Running(Phase::PLAYBACK) if is_due(self) => self.open_planning(now),
-            Stage::Over(_)
-                if self.deadline <= now || !self.chairs.iter().any(Chair::is_attended) =>
-            {
-                self.close()
-            }
-            _ => {}
-        }
-    }
-
-    /// Ends a battle that cannot go on, with no winner.
-    pub(super) fn abort(&mut self, now: Moment) {
-        if matches!(self.stage, Stage::Running(_)) {
-            self.end(now, Outcome { ending: Ending::ABORTED, winner: None });
-        }
-    }
-
     /// Says whether he was still in the fight.
-    pub(super) fn resign(&mut self, seat: usize) -> bool {
+    fn resign(&mut self, seat: usize) -> bool {
         let chair = &mut self.chairs[seat];
         let fighting =
             matches!(self.stage, Stage::Running(_)) && self.battle.is_fighting(chair.info.seat);
@@ -154,16 +192,17 @@ impl Room {
     }
 
     /// Tells a player who is back all that he needs to go on.
-    pub(super) fn welcome_back(&mut self, seat: usize) {
+    fn welcome_back(&mut self, seat: usize) {
         self.brief(seat);
         let (chair, round) = (&self.chairs[seat], self.battle.round());
         let last_round = self.last_round.iter().filter(|(team, _)| *team == chair.info.team);
-        let mut messages: Vec<Arc<[u8]>> = last_round.map(|(_, message)| message.clone()).collect();
+        let last_round = last_round
+            .map(|(_, story)| ServerMessage::LastRound { round: round - 1, story: story.clone() });
+        let mut messages: Vec<Arc<[u8]>> =
+            last_round.map(|message| message.encode().into()).collect();
         match &self.stage {
             Stage::Running(phase) => {
-                let standing = chair.plan.as_ref().map(|StandingPlan { serial, plan, .. }| {
-                    ServerMessage::StandingPlan { round, serial: *serial, plan: plan.clone() }
-                });
+                let standing = chair.standing_plan(round);
                 let phase =
                     ServerMessage::Phase { round, phase: *phase, deadline: self.deadline.stamp() };
                 messages.extend(
@@ -182,7 +221,7 @@ impl Room {
     }
 
     /// Only what players have said themselves: who is not waited for would tell who is dead.
-    pub(super) fn readiness(&self) -> ServerMessage {
+    fn readiness(&self) -> ServerMessage {
         let ready = self
             .chairs
             .iter()
@@ -191,14 +230,14 @@ impl Room {
         ServerMessage::Readiness { round: self.battle.round(), ready: ready.collect() }
     }
 
-    pub(super) fn send(&mut self, seat: usize, message: &ServerMessage) {
+    fn send(&mut self, seat: usize, message: &ServerMessage) {
         self.outputs.extend(
             self.chairs[seat].peer().map(|peer| Output::Send(peer, message.encode().into())),
         );
     }
 
     /// To one team, or to everyone.
-    pub(super) fn announce(&mut self, team: Option<Team>, message: Arc<[u8]>) {
+    fn announce(&mut self, team: Option<Team>, message: Arc<[u8]>) {
         let hearers =
             self.chairs.iter().filter(|chair| team.is_none_or(|team| team == chair.info.team));
         self.outputs.extend(
@@ -207,7 +246,7 @@ impl Room {
     }
 
     /// Whether the current phase has nobody left to wait for.
-    pub(super) fn needs_no_waiting(&self) -> bool {
+    fn needs_no_waiting(&self) -> bool {
         if self.battle.is_conceded() || !self.chairs.iter().any(Chair::is_attended) {
             return true;
         }
@@ -216,7 +255,7 @@ impl Room {
                 .iter()
                 .filter(|chair| !chair.info.computer && self.battle.is_fighting(chair.info.seat))
         };
-        let mut present = fighting().filter(|chair| chair.peer().is_some()).peekable();
+        let mut present = fighting().filter(|chair| chair.is_awaited(self.patient)).peekable();
         // With every player away, rounds keep to the timer rather than racing by.
         matches!(self.stage, Stage::Running(Phase::PLANNING))
             && (present.peek().is_some() || fighting().next().is_none())
@@ -230,14 +269,15 @@ impl Room {
             return;
         };
         let briefing = Box::new(Briefing {
-            battle: self.id,
-            mode: self.mode.info.name.clone(),
+            battle: self.journal.room,
+            location: false,
+            mode: self.mode.clone(),
             seat: chair.info.seat,
             team: chair.info.team,
             players: self.chairs.iter().map(|chair| chair.info.clone()).collect(),
             seed_hash: seed_hash(self.seed),
             sim_version: wego_sim::VERSION,
-            rules: self.mode.rules_json.clone(),
+            rules: self.rules_json.to_string(),
             map: self.battle.map().known(),
         });
         self.send(
@@ -256,8 +296,8 @@ impl Room {
         );
     }
 
-    fn open_planning(&mut self, now: Moment) {
-        self.enter(Phase::PLANNING, now + self.settings.times.planning_ms.into());
+    fn open_planning(&mut self, deadline: Moment) {
+        self.enter(Phase::PLANNING, deadline);
         for chair in &mut self.chairs {
             let (seat, battle) = (chair.info.seat, &self.battle);
             if let Occupant::Computer(tactics) = &mut chair.occupant
@@ -276,18 +316,16 @@ impl Room {
         let started = Instant::now();
         // A battle that is won by resignation must not be lost to the winner's own grenade.
         let conceded = self.battle.is_conceded();
-        let (mut serials, mut plans, mut checked) = (Vec::new(), Vec::new(), Vec::new());
-        for chair in &mut self.chairs {
-            (chair.ready, chair.searching) = (false, Allowance::default());
-            serials.push(chair.plan.as_ref().map_or(0, |standing| standing.serial));
-            if let Some(standing) = chair.plan.take().filter(|_| !conceded) {
-                plans.push(SeatPlan { seat: chair.info.seat, plan: standing.plan });
-                checked.push(standing.checked);
-            }
-        }
-        let round = self.battle.resolve(checked);
-        let number = round.number;
-        self.last_round.clear();
+        let serials: Vec<u32> = self.chairs.iter().map(Chair::serial).collect();
+        let plans =
+            self.chairs.iter_mut().filter_map(Chair::hand_in).filter(|_| !conceded).collect();
+        let round = self.recorder.play(
+            &mut self.battle,
+            std::mem::take(&mut self.resigned),
+            Changes::default(),
+            plans,
+        );
+        (self.patient, self.last_round) = (false, Vec::new());
         for dispatch in round.dispatches {
             for (seat, serial) in serials.iter().copied().enumerate() {
                 if self.chairs[seat].info.team == dispatch.team
@@ -297,7 +335,7 @@ impl Room {
                     self.send(
                         seat,
                         &ServerMessage::RoundPlayed {
-                            round: number,
+                            round: round.number,
                             serial,
                             locked: now.stamp(),
                             story,
@@ -306,40 +344,26 @@ impl Room {
                     );
                 }
             }
-            self.last_round.push((
-                dispatch.team,
-                ServerMessage::LastRound { round: number, story: dispatch.story }.encode().into(),
-            ));
+            self.last_round.push((dispatch.team, dispatch.story));
         }
-        self.recorder.round(PlayedRound {
-            number,
-            resigned: std::mem::take(&mut self.resigned),
-            plans,
-            events: round.facts,
-        });
+        self.save();
         counter!(names::ROUNDS).increment(1);
         histogram!(names::RESOLVE).record(started.elapsed());
 
         match (round.outcome, self.settings.times.playback_ms) {
-            (Some(outcome), _) => self.end(now, outcome),
+            (Some(outcome), _) => {
+                count_ending(self.journal.room, outcome);
+                self.end(now, outcome);
+            }
             (None, 0) => (self.stage, self.deadline) = (Stage::Running(Phase::PLAYBACK), now),
             (None, pause) => self.enter(Phase::PLAYBACK, now + pause.into()),
         }
     }
 
     fn end(&mut self, now: Moment, outcome: Outcome) {
-        let (battle, rounds) = (format_args!("{:016x}", self.id.0), self.battle.round() - 1);
-        tracing::info!(%battle, rounds, ending = outcome.ending.label(), winner = outcome.winner.map(|team| team.0), "battle ended");
-        counter!(names::BATTLES_FINISHED, "ending" => outcome.ending.label()).increment(1);
-        let replay = self.recorder.finish(outcome);
-        let count = replay.len().div_ceil(REPLAY_PART_BYTES);
-        let parts = (1..).zip(replay.chunks(REPLAY_PART_BYTES)).map(|(number, part)| {
-            ServerMessage::ReplayPart { last: number == count, bytes: part.to_vec() }
-        });
-        let ended = ServerMessage::Ended { outcome, seed: self.seed.0 };
-        let farewell: Vec<Arc<[u8]>> =
-            [ended].into_iter().chain(parts).map(|message| message.encode().into()).collect();
-        self.outputs.push(Output::Replay(replay.into()));
+        let (replay, farewell) =
+            conclude(self.journal.room, &mut self.recorder, outcome, self.seed);
+        self.outputs.push(replay);
         farewell.iter().for_each(|message| self.announce(None, message.clone()));
         (self.stage, self.deadline) =
             (Stage::Over(farewell), now + self.settings.times.forfeit_ms.into());
@@ -347,6 +371,7 @@ impl Room {
 
     fn close(&mut self) {
         self.stage = Stage::Closed;
+        self.commit(None, None);
         self.outputs.push(Output::Closed);
     }
 }

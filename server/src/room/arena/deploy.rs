@@ -5,7 +5,7 @@ use wego_protocol::net::Entropy;
 use wego_protocol::{Cell, Facing, Pose, Posture};
 use wego_sim::{Recruit, Setup, scattered_id};
 
-use super::Opening;
+use crate::room::Opening;
 
 /// The configuration was checked, so there is a map with a spawn for everyone.
 pub(super) fn deploy(opening: &Opening) -> Setup {

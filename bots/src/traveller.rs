@@ -1,0 +1,116 @@
+//! A bot in the world: its next orders, and whether anything that it was told has been undone.
+
+use std::collections::BTreeSet;
+
+use wego_client::protocol::{BattleId, Deed, EventKind, ItemId, Place, Story};
+use wego_client::{Knowledge, Notice, Player, Request, Seed, Spec, Tactics};
+
+use crate::Report;
+
+pub(crate) struct Traveller {
+    tactics: Tactics,
+    /// Weapons and armor, which nothing uses up and only death takes away.
+    gear: BTreeSet<ItemId>,
+    /// Whatever else it holds, and what it has been seen to use up.
+    supplies: BTreeSet<ItemId>,
+    used_up: BTreeSet<ItemId>,
+    dead: bool,
+    /// The battle that it is in, and the next round of it.
+    round: Option<(BattleId, u32)>,
+}
+
+impl Traveller {
+    pub(crate) fn new(seed: Seed) -> Self {
+        let (gear, supplies, used_up) = Default::default();
+        Self { tactics: Tactics::new(seed), gear, supplies, used_up, dead: false, round: None }
+    }
+
+    pub(crate) fn roam(&mut self, player: &mut Player) {
+        let plan = player.battle().map(|location| self.tactics.roam(location.knowledge().clone()));
+        if let Some(queue) = plan.and_then(|mut plan| plan.queues.pop()) {
+            // Without a connection there will be a new scene, and new orders.
+            player.send(Request::Act(queue.orders)).ok();
+        }
+    }
+
+    pub(crate) fn check(&mut self, notice: &Notice, report: &mut Report) -> Result<(), String> {
+        match notice {
+            Notice::Joined { knowledge, .. } => {
+                report.arrivals += 1;
+                let city = knowledge.landmarks().city;
+                if std::mem::take(&mut self.dead) && !city {
+                    return Err("it was told that it died, and is not in a city".into());
+                }
+                // It may have died unawares, and may yet loot its own corpse.
+                if city {
+                    (self.gear, self.supplies) = Default::default();
+                }
+                self.take_stock(knowledge)
+            }
+            Notice::Scene { fight, round, .. } => {
+                match std::mem::replace(&mut self.round, fight.map(|battle| (battle, *round))) {
+                    Some((battle, reached)) if Some(battle) == *fight && reached > *round => {
+                        Err(format!("it had reached round {reached}, and is back in round {round}"))
+                    }
+                    _ => Ok(()),
+                }
+            }
+            Notice::RoundPlayed { round, story, knowledge, .. } => {
+                self.round = self.round.map(|(battle, _)| (battle, round + 1));
+                self.follow(story, knowledge, report)
+            }
+            Notice::Passed { story, knowledge, .. } => self.follow(story, knowledge, report),
+            _ => Ok(()),
+        }
+    }
+
+    fn follow(
+        &mut self,
+        story: &Story,
+        knowledge: &Knowledge,
+        report: &mut Report,
+    ) -> Result<(), String> {
+        let own = || {
+            story
+                .events
+                .iter()
+                .filter(|event| event.soldier.is_some_and(|id| id.0 == knowledge.seat().0))
+        };
+        report.loots += own()
+            .filter(|event| event.kind == EventKind::Did { deed: Deed::LOOTED })
+            .count() as u64;
+        self.dead = own().any(|event| event.kind == EventKind::Died);
+        report.deaths += u64::from(self.dead);
+        if knowledge.squad().next().is_some() { self.take_stock(knowledge) } else { Ok(()) }
+    }
+
+    fn take_stock(&mut self, knowledge: &Knowledge) -> Result<(), String> {
+        let own = knowledge
+            .view()
+            .items
+            .iter()
+            .filter(|placed| matches!(placed.place, Place::Soldier(..)));
+        let (gear, supplies): (Vec<_>, Vec<_>) = own.partition(|placed| {
+            matches!(
+                knowledge.rules().spec(placed.item.kind),
+                Some(Spec::Weapon(_) | Spec::Armor(_))
+            )
+        });
+        let [gear, supplies] = [gear, supplies]
+            .map(|items| items.iter().map(|placed| placed.item.id).collect::<BTreeSet<_>>());
+        self.used_up.extend(self.supplies.difference(&supplies));
+        let fault =
+            match (self.gear.difference(&gear).next(), self.used_up.intersection(&supplies).next())
+            {
+                (Some(lost), _) => {
+                    Err(format!("it was told that it has item {lost}, and has it no longer"))
+                }
+                (_, Some(back)) => {
+                    Err(format!("it was told that item {back} was used up, and has it again"))
+                }
+                _ => Ok(()),
+            };
+        (self.gear, self.supplies) = (gear, supplies);
+        fault
+    }
+}

@@ -1,0 +1,125 @@
+//! What an arena commits, and how it is resumed from that.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use wego_protocol::net::Moment;
+use wego_protocol::{Outcome, Phase, Seat, Story, Team};
+use wego_sim::{Battle, Snapshot};
+
+use super::{Room, Stage, computer};
+use crate::replay::{Header, Recorder, Replay};
+use crate::room::chair::{Chair, Occupant};
+use crate::room::recovery::Saved;
+use crate::room::{Output, RoomSettings, Tenant};
+use crate::store::{BattleResult, Journal};
+
+/// Its rules, map, seed and players are at the head of its log.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedArena {
+    snapshot: Snapshot,
+    /// By seat: the account, and whether it still has the seat.
+    accounts: Vec<(Arc<str>, bool)>,
+    resigned: Vec<Seat>,
+    last_round: Vec<(Team, Story)>,
+}
+
+pub(crate) struct StoredArena {
+    journal: Journal,
+    saved: SavedArena,
+    header: Header,
+    log: Vec<u8>,
+}
+
+impl StoredArena {
+    pub(in crate::room) fn new(
+        journal: Journal,
+        saved: SavedArena,
+        log: Vec<u8>,
+    ) -> anyhow::Result<Self> {
+        let header =
+            Replay::read(&format!("the stored battle {:016x}", journal.room.0), &log[..])?.header;
+        Ok(Self { journal, saved, header, log })
+    }
+
+    /// The accounts that have a seat in it.
+    pub(crate) fn seats(&self) -> Vec<(Arc<str>, Seat)> {
+        let seated = self.saved.accounts.iter().zip(0..).filter(|((_, seated), _)| *seated);
+        seated.map(|((account, _), seat)| (account.clone(), Seat(seat))).collect()
+    }
+}
+
+impl Room {
+    pub(in crate::room) fn resume(
+        now: Moment,
+        stored: StoredArena,
+        settings: RoomSettings,
+    ) -> Self {
+        let StoredArena { journal, saved, header: Header { mode, players, setup, .. }, log } =
+            stored;
+        let chair = |(info, (account, seated)): (wego_protocol::PlayerInfo, (Arc<str>, bool))| {
+            let occupant = match (info.computer, seated) {
+                (true, _) => computer(setup.seed, info.seat),
+                (false, true) => Occupant::Away(now),
+                (false, false) => Occupant::Left,
+            };
+            Chair::new(info, account, occupant)
+        };
+        let mut room = Self {
+            journal,
+            mode,
+            rules_json: serde_json::json!(setup.rules).to_string().into(),
+            settings,
+            seed: setup.seed,
+            battle: Battle::restore(&setup, saved.snapshot),
+            chairs: players.into_iter().zip(saved.accounts).map(chair).collect(),
+            stage: Stage::Running(Phase::PLAYBACK),
+            deadline: now,
+            patient: true,
+            resigned: saved.resigned,
+            last_round: saved.last_round,
+            recorder: Recorder::resume(log),
+            outputs: Vec::new(),
+        };
+        if let Some(outcome) = room.battle.outcome() {
+            room.end(now, outcome);
+        }
+        room.reopen(now);
+        room
+    }
+
+    pub(super) fn save(&mut self) {
+        let seated =
+            |chair: &Chair| !matches!(chair.occupant, Occupant::Left | Occupant::Computer(_));
+        let accounts =
+            self.chairs.iter().map(|chair| (chair.account.clone(), seated(chair))).collect();
+        let (snapshot, resigned, last_round) =
+            (self.battle.snapshot(), self.resigned.clone(), self.last_round.clone());
+        self.commit(
+            Some(Saved::Arena(SavedArena { snapshot, accounts, resigned, last_round }).to_json()),
+            self.battle.outcome(),
+        );
+    }
+
+    pub(super) fn commit(&mut self, state: Option<String>, outcome: Option<Outcome>) {
+        let people = || self.chairs.iter().filter(|chair| !chair.info.computer);
+        let mut commit = self.journal.next(state);
+        if commit.state.is_some() {
+            commit.log = self.recorder.take_unsaved();
+        }
+        if commit.sequence == 1 {
+            commit.accounts = people()
+                .map(|chair| (chair.account.to_string(), chair.info.name.clone()))
+                .collect();
+        }
+        let players =
+            || people().map(|chair| (chair.account.to_string(), chair.info.team.0)).collect();
+        commit.result = outcome.map(|outcome| BattleResult {
+            battle: commit.room,
+            place: self.mode.clone(),
+            outcome,
+            players: players(),
+        });
+        self.outputs.push(Output::Commit(Box::new(commit)));
+    }
+}

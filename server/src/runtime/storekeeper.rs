@@ -1,0 +1,107 @@
+//! The store's thread: it saves what rooms put out, and only then lets it be sent.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{Receiver, SyncSender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use metrics::{counter, histogram};
+use mio::Waker;
+use wego_protocol::BattleId;
+
+use super::workers::QUEUED_BATCHES;
+use crate::metrics as names;
+use crate::replay::Archive;
+use crate::room::{Output, Outputs};
+use crate::store::{Store, keep};
+
+pub(super) const RETRY: Duration = Duration::from_millis(100);
+
+pub(super) struct Storekeeper {
+    pub(super) store: Box<dyn Store>,
+    pub(super) archive: Archive,
+    pub(super) outages: Arc<Outages>,
+}
+
+impl Storekeeper {
+    pub(super) fn run(
+        mut self,
+        unsaved: &Receiver<Outputs>,
+        saved: &SyncSender<Outputs>,
+        waker: &Waker,
+    ) {
+        for mut group in unsaved {
+            group.extend(unsaved.try_iter().take(QUEUED_BATCHES).flatten());
+            // Replays go first, since a commit can remove the only other copy. If the disk was
+            // full, the commit has waited for room, so they get another try after it.
+            let mut failed = replays(&group);
+            failed.retain(|(battle, replay)| self.save(*battle, replay).is_err());
+            self.commit(&mut group);
+            for (battle, replay) in failed {
+                if let Err(error) = self.save(battle, &replay) {
+                    counter!(names::REPLAY_ERRORS).increment(1);
+                    tracing::error!(battle = %format_args!("{:016x}", battle.0), %error, "cannot save a replay");
+                }
+            }
+            if saved.send(group).is_err() || waker.wake().is_err() {
+                return;
+            }
+        }
+    }
+
+    /// Tries for as long as it takes.
+    fn commit(&mut self, group: &mut Outputs) {
+        let (started, writes) =
+            (Instant::now(), group.iter().any(|(_, output)| matches!(output, Output::Commit(_))));
+        while let Err(error) = keep(self.store.as_mut(), group) {
+            counter!(names::STORE_ERRORS).increment(1);
+            if self.outages.set(true) {
+                tracing::error!(
+                    error = format!("{error:#}"),
+                    "the store is failing, so results are held back"
+                );
+            }
+            thread::sleep(RETRY);
+        }
+        if self.outages.set(false) {
+            tracing::info!("the store works again");
+        }
+        if writes {
+            histogram!(names::COMMIT).record(started.elapsed());
+        }
+    }
+
+    fn save(&mut self, battle: BattleId, replay: &[u8]) -> std::io::Result<()> {
+        self.archive.save(battle, replay).inspect(|()| counter!(names::REPLAYS).increment(1))
+    }
+}
+
+fn replays(group: &Outputs) -> Vec<(BattleId, Arc<[u8]>)> {
+    let replay = |(_, output): &(BattleId, Output)| match output {
+        Output::Replay(battle, replay) => Some((*battle, replay.clone())),
+        _ => None,
+    };
+    group.iter().filter_map(replay).collect()
+}
+
+/// Counts the starts and ends of the store's outages, so it is odd during one.
+#[derive(Default)]
+pub(super) struct Outages(AtomicU64);
+
+impl Outages {
+    pub(super) fn is_on(&self) -> bool {
+        self.count() % 2 == 1
+    }
+
+    pub(super) fn count(&self) -> u64 {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    /// Says whether that is a change.
+    fn set(&self, on: bool) -> bool {
+        let changes = self.is_on() != on;
+        self.0.fetch_add(changes.into(), Ordering::Relaxed);
+        changes
+    }
+}

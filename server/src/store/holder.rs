@@ -1,0 +1,70 @@
+//! Whatever holds items in the world. Kinds of item go by name, so the catalog can change.
+
+use serde::{Deserialize, Serialize};
+use wego_protocol::{Item, ItemId, Pose, Slot, Stats};
+use wego_sim::Rules;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum HolderKind {
+    #[default]
+    Character,
+    Npc,
+    Corpse,
+    Container,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Holder {
+    pub(crate) kind: HolderKind,
+    pub(crate) location: String,
+    /// Its id as a soldier or a pile. A character gets a new one in each location.
+    pub(crate) id: u32,
+    pub(crate) pose: Pose,
+    pub(crate) health: u16,
+    pub(crate) stats: Stats,
+    pub(crate) hand: u8,
+    /// Which of its location's NPCs it is.
+    pub(crate) post: usize,
+    pub(crate) open: bool,
+    /// In milliseconds since 1970: when a corpse is destroyed, or a character ceases to be RED.
+    pub(crate) until: Option<u64>,
+    pub(crate) items: Vec<StoredItem>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct StoredItem {
+    pub(crate) id: ItemId,
+    pub(crate) kind: String,
+    pub(crate) slot: Slot,
+    cartridges: u16,
+    durability: u16,
+    bound: bool,
+    reference: Option<String>,
+}
+
+impl Holder {
+    pub(crate) fn character_key(account: &str) -> String {
+        format!("character/{account}")
+    }
+
+    /// Its items in play, and those of kinds that the rules no longer have.
+    pub(crate) fn unpack(&self, rules: &Rules) -> (Vec<(Slot, Item)>, Vec<StoredItem>) {
+        let in_play = self.items.iter().filter_map(|stored| {
+            let StoredItem { id, slot, cartridges, durability, bound, .. } = *stored;
+            let (kind, reference) = (rules.kind(&stored.kind)?, stored.reference.clone());
+            Some((Some(slot), Item { id, kind, cartridges, durability, bound, reference }))
+        });
+        let strays = self.items.iter().filter(|stored| rules.kind(&stored.kind).is_none());
+        (rules.pack(in_play), strays.cloned().collect())
+    }
+}
+
+impl StoredItem {
+    pub(crate) fn new(rules: &Rules, slot: Slot, item: &Item) -> Self {
+        let Item { id, cartridges, durability, bound, .. } = *item;
+        let kind = rules.name(item.kind).unwrap_or_default().to_owned();
+        Self { id, kind, slot, cartridges, durability, bound, reference: item.reference.clone() }
+    }
+}

@@ -1,0 +1,99 @@
+//! What outlives the process. Documents are JSON, versioned with the schema.
+
+mod audit;
+mod holder;
+mod keeper;
+mod sqlite;
+
+pub(crate) use audit::audit;
+pub(crate) use holder::{Holder, HolderKind, StoredItem};
+pub(crate) use keeper::keep;
+pub(crate) use sqlite::Sqlite;
+
+use wego_protocol::{BattleId, ItemId, Outcome};
+
+/// All that the server asks of a database.
+pub(crate) trait Store: Send {
+    /// Makes all of them durable, or none. Returns the rooms that another owner has taken over,
+    /// whose commits were left out.
+    fn commit(&mut self, commits: &[&Commit]) -> anyhow::Result<Vec<BattleId>>;
+
+    /// Takes over every room, newest first, by raising its epoch.
+    fn claim_rooms(&mut self) -> anyhow::Result<Vec<StoredRoom>>;
+
+    /// A location's NPCs, corpses and containers, with their keys.
+    fn holders_in(&mut self, location: &str) -> anyhow::Result<Vec<(String, Holder)>>;
+
+    fn character(&mut self, account: &str) -> anyhow::Result<Option<Holder>>;
+
+    /// As of one moment.
+    fn census(&mut self) -> anyhow::Result<Census>;
+}
+
+/// One step of one room.
+#[derive(Default)]
+pub(crate) struct Commit {
+    pub(crate) room: BattleId,
+    pub(crate) epoch: u32,
+    pub(crate) sequence: u32,
+    /// `None` removes the room.
+    pub(crate) state: Option<String>,
+    /// More of the running battle's replay, which holds its plans and events.
+    pub(crate) log: Vec<u8>,
+    /// Whether the log so far is done with.
+    pub(crate) clears_log: bool,
+    /// By key. `None` removes one.
+    pub(crate) holders: Vec<(String, Option<Holder>)>,
+    /// Items that came into the world, with their kinds, and items that went out of it.
+    pub(crate) made: Vec<(ItemId, String)>,
+    pub(crate) destroyed: Vec<ItemId>,
+    /// Ids and names.
+    pub(crate) accounts: Vec<(String, String)>,
+    pub(crate) result: Option<BattleResult>,
+}
+
+pub(crate) struct BattleResult {
+    pub(crate) battle: BattleId,
+    /// A mode, or a location.
+    pub(crate) place: String,
+    pub(crate) outcome: Outcome,
+    /// Accounts and their teams.
+    pub(crate) players: Vec<(String, u32)>,
+}
+
+pub(crate) struct StoredRoom {
+    pub(crate) journal: Journal,
+    pub(crate) state: String,
+    pub(crate) log: Vec<u8>,
+}
+
+pub(crate) struct Census {
+    /// The ledger: every item that exists, and its kind.
+    pub(crate) items: Vec<(ItemId, String)>,
+    pub(crate) holders: Vec<(String, Holder)>,
+}
+
+/// Numbers a room's commits.
+#[derive(Clone, Copy)]
+pub(crate) struct Journal {
+    pub(crate) room: BattleId,
+    epoch: u32,
+    sequence: u32,
+}
+
+impl Journal {
+    pub(crate) fn new(room: BattleId) -> Self {
+        Self { room, epoch: 1, sequence: 0 }
+    }
+
+    pub(crate) fn next(&mut self, state: Option<String>) -> Commit {
+        self.sequence = self.sequence.wrapping_add(1);
+        Commit {
+            room: self.room,
+            epoch: self.epoch,
+            sequence: self.sequence,
+            state,
+            ..Commit::default()
+        }
+    }
+}

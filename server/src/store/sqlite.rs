@@ -1,0 +1,310 @@
+//! The store in one SQLite file.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, bail, ensure};
+use rusqlite::{
+    Connection, OpenFlags, OptionalExtension, Params, Transaction, TransactionBehavior, params,
+};
+use wego_protocol::{BattleId, ItemId};
+
+use super::{Census, Commit, Holder, Journal, Store, StoredRoom};
+
+const FILE: &str = "wego.db";
+/// "wego", which marks the file as ours.
+const APPLICATION: i32 = 0x7765_676f;
+/// Each takes the schema from its position to the next. A released one never changes.
+const MIGRATIONS: &[&str] = &[include_str!("schema-1.sql")];
+
+pub(crate) struct Sqlite {
+    connection: Connection,
+    /// The system lets go of it when the process ends, however that happens.
+    _lock: Option<File>,
+}
+
+impl Sqlite {
+    /// For the one server of a data directory. A file that is unfit is left as it is.
+    pub(crate) fn open(data_dir: &Path) -> anyhow::Result<Self> {
+        std::fs::create_dir_all(data_dir)
+            .with_context(|| format!("cannot make {}", data_dir.display()))?;
+        let lock = File::create(data_dir.join("lock"))
+            .with_context(|| format!("cannot write to {}", data_dir.display()))?;
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => {
+                bail!("another server is using {}", data_dir.display())
+            }
+            locked => locked?,
+        }
+        let path = data_dir.join(FILE);
+        if path.exists() {
+            Self::read(data_dir)?;
+        }
+        let open = || {
+            let connection = Connection::open(&path)?;
+            connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864")?;
+            connection.busy_timeout(Duration::from_millis(200))?;
+            migrate(connection, MIGRATIONS)
+        };
+        Ok(Self {
+            connection: open().with_context(|| path.display().to_string())?,
+            _lock: Some(lock),
+        })
+    }
+
+    /// For reading, also while a server runs.
+    pub(crate) fn read(data_dir: &Path) -> anyhow::Result<Self> {
+        let path = data_dir.join(FILE);
+        let open = || {
+            ensure!(path.exists(), "there is no such file");
+            let connection = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+            let verdict: String = connection
+                .query_row("PRAGMA quick_check(1)", [], |row| row.get(0))
+                .context("the database is damaged")?;
+            ensure!(verdict == "ok", "the database is damaged: {verdict}");
+            let (version, ours) = (pragma(&connection, "user_version")?, MIGRATIONS.len());
+            let blank = pragma(&connection, "schema_version")? == 0;
+            ensure!(
+                blank || pragma(&connection, "application_id")? == APPLICATION,
+                "this is not a wego database"
+            );
+            ensure!(
+                version as usize <= ours,
+                "its schema is version {version}, newer than this build's {ours}"
+            );
+            Ok(Self { connection, _lock: None })
+        };
+        open().with_context(|| path.display().to_string())
+    }
+
+    #[cfg(test)]
+    pub(crate) fn in_memory() -> Self {
+        Self {
+            connection: migrate(Connection::open_in_memory().unwrap(), MIGRATIONS).unwrap(),
+            _lock: None,
+        }
+    }
+
+    /// Copies it as of one moment.
+    pub(crate) fn back_up(&self, to: &Path) -> anyhow::Result<()> {
+        ensure!(!to.exists(), "{} exists already", to.display());
+        let name = to.to_str().context("the path is not UTF-8")?;
+        self.connection
+            .execute("VACUUM INTO ?", [name])
+            .with_context(|| format!("cannot write {name}"))?;
+        Ok(File::open(to)?.sync_all()?)
+    }
+}
+
+fn pragma(connection: &Connection, name: &str) -> rusqlite::Result<i32> {
+    connection.pragma_query_value(None, name, |row| row.get(0))
+}
+
+/// All steps or none.
+fn migrate(mut connection: Connection, migrations: &[&str]) -> anyhow::Result<Connection> {
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    for (version, migration) in
+        (1..).zip(migrations).skip(pragma(&transaction, "user_version")? as usize)
+    {
+        transaction
+            .execute_batch(migration)
+            .with_context(|| format!("cannot migrate to schema version {version}"))?;
+        transaction.pragma_update(None, "user_version", version)?;
+        transaction.pragma_update(None, "application_id", APPLICATION)?;
+    }
+    transaction.commit()?;
+    Ok(connection)
+}
+
+impl Store for Sqlite {
+    fn commit(&mut self, commits: &[&Commit]) -> anyhow::Result<Vec<BattleId>> {
+        let transaction =
+            self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let mut stale = Vec::new();
+        for commit in commits {
+            let mut find =
+                transaction.prepare_cached("SELECT epoch, sequence FROM rooms WHERE id = ?")?;
+            let stored = find
+                .query_row([commit.room.0 as i64], |row| Ok((row.get(0)?, row.get::<_, u32>(1)?)))
+                .optional()?;
+            match stored.unwrap_or((1, 0)) {
+                (epoch, _) if commit.epoch != epoch => stale.push(commit.room),
+                (_, sequence) if commit.sequence.wrapping_sub(sequence).cast_signed() > 0 => {
+                    write(&transaction, commit)?
+                }
+                // An earlier try was reported as failed, and went through.
+                _ => {}
+            }
+        }
+        transaction.commit()?;
+        Ok(stale)
+    }
+
+    fn claim_rooms(&mut self) -> anyhow::Result<Vec<StoredRoom>> {
+        self.connection.execute("UPDATE rooms SET epoch = epoch + 1", [])?;
+        let mut rooms = self
+            .connection
+            .prepare("SELECT id, epoch, sequence, state FROM rooms ORDER BY opened DESC")?;
+        let mut logs =
+            self.connection.prepare("SELECT bytes FROM logs WHERE room = ? ORDER BY sequence")?;
+        let rooms = rooms.query_map([], |row| {
+            let id: i64 = row.get(0)?;
+            let log: Vec<Vec<u8>> =
+                logs.query_map([id], |row| row.get(0))?.collect::<Result<_, _>>()?;
+            let journal =
+                Journal { room: BattleId(id as u64), epoch: row.get(1)?, sequence: row.get(2)? };
+            Ok(StoredRoom { journal, state: row.get(3)?, log: log.concat() })
+        })?;
+        Ok(rooms.collect::<Result<_, _>>()?)
+    }
+
+    fn holders_in(&mut self, location: &str) -> anyhow::Result<Vec<(String, Holder)>> {
+        holders(
+            &self.connection,
+            "location = ? AND kind IN ('npc', 'corpse', 'container')",
+            [location],
+        )
+    }
+
+    fn character(&mut self, account: &str) -> anyhow::Result<Option<Holder>> {
+        Ok(holders(&self.connection, "key = ?", [Holder::character_key(account)])?
+            .pop()
+            .map(|(_, holder)| holder))
+    }
+
+    fn census(&mut self) -> anyhow::Result<Census> {
+        let transaction = self.connection.transaction()?;
+        let mut ledger = transaction.prepare("SELECT id, kind FROM items")?;
+        let items =
+            ledger.query_map([], |row| Ok((ItemId(row.get::<_, i64>(0)? as u64), row.get(1)?)))?;
+        Ok(Census {
+            items: items.collect::<Result<_, _>>()?,
+            holders: holders(&transaction, "true", [])?,
+        })
+    }
+}
+
+fn holders(
+    connection: &Connection,
+    condition: &'static str,
+    values: impl Params,
+) -> anyhow::Result<Vec<(String, Holder)>> {
+    let mut query = connection
+        .prepare_cached(&format!("SELECT key, document FROM holders WHERE {condition}"))?;
+    let rows =
+        query.query_map(values, |row| Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?)))?;
+    let parse = |row: rusqlite::Result<(String, String)>| {
+        let (key, document) = row?;
+        let holder = serde_json::from_str(&document)
+            .with_context(|| format!("the stored {key:?} is damaged"))?;
+        Ok((key, holder))
+    };
+    rows.map(parse).collect()
+}
+
+fn write(transaction: &Transaction<'_>, commit: &Commit) -> anyhow::Result<()> {
+    let run = |sql: &str, values: &[&dyn rusqlite::ToSql]| {
+        transaction.prepare_cached(sql)?.execute(values)
+    };
+    let room = commit.room.0 as i64;
+    match &commit.state {
+        Some(state) => run(
+            "INSERT INTO rooms VALUES (?1, CAST(unixepoch('subsec') * 1000 AS INTEGER), ?2, ?3, ?4)
+             ON CONFLICT DO UPDATE SET sequence = ?3, state = ?4",
+            params![room, commit.epoch, commit.sequence, state],
+        )?,
+        None => run("DELETE FROM rooms WHERE id = ?", params![room])?,
+    };
+    if commit.clears_log || commit.state.is_none() {
+        run("DELETE FROM logs WHERE room = ?", params![room])?;
+    }
+    if !commit.log.is_empty() {
+        run("INSERT INTO logs VALUES (?, ?, ?)", params![room, commit.sequence, commit.log])?;
+    }
+    for (key, holder) in &commit.holders {
+        match holder {
+            Some(holder) => {
+                let (kind, document) =
+                    (format!("{:?}", holder.kind).to_lowercase(), serde_json::to_string(holder)?);
+                run(
+                    "INSERT OR REPLACE INTO holders VALUES (?, ?, ?, ?)",
+                    params![key, kind, holder.location, document],
+                )?
+            }
+            None => run("DELETE FROM holders WHERE key = ?", params![key])?,
+        };
+    }
+    for (id, kind) in &commit.made {
+        run("INSERT OR IGNORE INTO items VALUES (?, ?)", params![id.0 as i64, kind])?;
+    }
+    for id in &commit.destroyed {
+        run("DELETE FROM items WHERE id = ?", params![id.0 as i64])?;
+    }
+    for (id, name) in &commit.accounts {
+        run(
+            "INSERT INTO accounts VALUES (?1, ?2, unixepoch(), unixepoch())
+             ON CONFLICT DO UPDATE SET name = ?2, last_played = unixepoch()",
+            params![id, name],
+        )?;
+    }
+    if let Some(result) = &commit.result {
+        let (ending, winner) =
+            (result.outcome.ending.label(), result.outcome.winner.map(|team| team.0));
+        run(
+            "INSERT OR IGNORE INTO results VALUES (NULL, ?, unixepoch(), ?, ?, ?, ?)",
+            params![
+                result.battle.0 as i64,
+                result.place,
+                ending,
+                winner,
+                serde_json::to_string(&result.players)?
+            ],
+        )?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn migrations_run_once_each_and_all_or_none() {
+        let folder = tempfile::tempdir().unwrap();
+        let open = |migrations: &[&str]| {
+            migrate(Connection::open(folder.path().join(FILE)).unwrap(), migrations)
+        };
+        let steps =
+            ["CREATE TABLE a (x); INSERT INTO a VALUES (1)", "UPDATE a SET x = x * 10", "nonsense"];
+        let state = |connection: Connection| {
+            (
+                pragma(&connection, "user_version").unwrap(),
+                connection.query_row("SELECT x FROM a", [], |row| row.get(0)).unwrap(),
+            )
+        };
+        assert_eq!(state(open(&steps[..1]).unwrap()), (1, 1));
+        assert!(open(&steps).is_err());
+        assert_eq!(state(open(&steps[..1]).unwrap()), (1, 1));
+        assert_eq!([0, 1].map(|_| state(open(&steps[..2]).unwrap())), [(2, 10); 2]);
+    }
+
+    #[test]
+    fn a_commit_counts_once_and_a_stale_room_fails_alone() {
+        let mut store = Sqlite::in_memory();
+        let (mut old, mut new) = (Journal::new(BattleId(u64::MAX)), Journal::new(BattleId(2)));
+        let first = Commit { log: vec![1], ..old.next(Some("first".into())) };
+        assert_eq!(store.commit(&[&first, &first]).unwrap(), []);
+        store.claim_rooms().unwrap();
+        assert_eq!(
+            store
+                .commit(&[&old.next(Some("stale".into())), &new.next(Some("other".into()))])
+                .unwrap(),
+            [old.room]
+        );
+        let mut found: Vec<_> =
+            store.claim_rooms().unwrap().into_iter().map(|room| (room.state, room.log)).collect();
+        found.sort();
+        assert_eq!(found, [("first".into(), vec![1]), ("other".into(), vec![])]);
+    }
+}

@@ -1,0 +1,83 @@
+//! What a traveller does next: loot, pick a fight, or move on.
+
+use std::sync::Arc;
+
+use wego_protocol::{Cell, FireMode, Gait, Millis, Order, Plan, SoldierId};
+
+use super::Tactics;
+use crate::dice::{Dice, Purpose, Rolls};
+use crate::{Knowledge, Planner};
+
+const MAX_SEARCHED: usize = 256;
+
+impl Tactics {
+    /// A traveller's next orders. Call it whenever he has finished the last ones.
+    pub fn roam(&mut self, knowledge: Arc<Knowledge>) -> Plan {
+        self.round += 1;
+        let mut rolls = Dice { seed: self.seed, round: self.round }.rolls(
+            Purpose::Tactics,
+            SoldierId(1),
+            Millis(0),
+            0,
+        );
+        let mut planner = Planner::new(knowledge.clone());
+        if let Some(own) = knowledge.squad().next() {
+            let wanted = self
+                .loot(&knowledge, own.pose.cell)
+                .or_else(|| attack(&knowledge, own.pose.cell, &mut rolls));
+            for order in [Order::Reload]
+                .into_iter()
+                .chain(wanted.unwrap_or_else(|| wander(&knowledge, &mut rolls)))
+            {
+                // What follows a refused order would be done from the wrong place.
+                if planner.push(own.id, order).is_err() {
+                    break;
+                }
+            }
+        }
+        planner.plan()
+    }
+
+    fn loot(&mut self, knowledge: &Knowledge, here: Cell) -> Option<Vec<Order>> {
+        let (terrain, grid) = (knowledge.terrain(), knowledge.rules().grid);
+        let fresh = knowledge.view().piles.iter().filter(|pile| !self.searched.contains(&pile.id));
+        let pile = fresh
+            .min_by_key(|pile| grid.steps(here, pile.cell))
+            .filter(|pile| grid.steps(here, pile.cell) <= 12)?;
+        self.searched.insert(0, pile.id);
+        self.searched.truncate(MAX_SEARCHED);
+        let around = grid.facings().iter().filter_map(|facing| grid.neighbour(pile.cell, *facing));
+        let beside = around
+            .filter(|cell| terrain.is_free(*cell))
+            .min_by_key(|cell| grid.steps(here, *cell))?;
+        Some(vec![
+            run(beside),
+            Order::Open { pile: pile.id },
+            Order::Loot { pile: pile.id, item: None },
+        ])
+    }
+}
+
+fn run(goal: Cell) -> Order {
+    Order::Move { gait: Gait::Run, long: false, given: 0, waypoints: vec![goal] }
+}
+
+fn attack(knowledge: &Knowledge, here: Cell, rolls: &mut Rolls) -> Option<Vec<Order>> {
+    let nearest = knowledge
+        .enemies()
+        .min_by_key(|seen| knowledge.rules().grid.steps(here, seen.pose.cell))?;
+    let shot = Order::Shoot { target: nearest.id, mode: FireMode::Single };
+    (!knowledge.landmarks().city && rolls.below(3) > 0).then(|| vec![shot; 3])
+}
+
+fn wander(knowledge: &Knowledge, rolls: &mut Rolls) -> Vec<Order> {
+    let (terrain, landmarks) = (knowledge.terrain(), knowledge.landmarks());
+    let exit = landmarks.exits.get(rolls.below(landmarks.exits.len() as u32) as usize);
+    match exit.filter(|_| landmarks.city || rolls.below(4) == 0) {
+        Some((cell, _)) => vec![run(*cell), Order::Exit],
+        None => vec![run(Cell::new(
+            rolls.below(terrain.width().into()) as u16,
+            rolls.below(terrain.height().into()) as u16,
+        ))],
+    }
+}

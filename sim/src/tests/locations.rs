@@ -1,0 +1,281 @@
+//! Travelling, RED, and what carries over. Location battles are among the scenario files.
+
+use wego_protocol::{EventKind, FireMode, Gait, Landmarks, Presence, Reason};
+
+use super::generate::*;
+use super::*;
+use crate::{Changes, Happening, Locale, Soldier};
+
+/// Every shot hits, or none does. The cell at the right end is an exit.
+fn place(hits: bool, city: bool, truce: u32) -> Setup {
+    let chance = if hits { 100 } else { 0 };
+    let rules = rules(|rules| {
+        (rules.fire.min_chance, rules.fire.max_chance, rules.fire.dodge_per_agility) =
+            (chance, chance, 0);
+        (rules.timeline.budget, rules.sight.range) = (crate::Budget::Points, 8);
+    });
+    let mut setup = setup(&rules, &[".".repeat(30).as_str(); 2], 0);
+    let landmarks = Landmarks { city, exits: vec![(Cell::new(29, 0), "beyond".into())] };
+    (setup.map, setup.locale) = (
+        Arc::new((*setup.map).clone().with_landmarks(landmarks)),
+        Some(Locale::travelling(Millis(truce))),
+    );
+    enlist(&mut setup, ANN, 1, (0, 0), Facing::E);
+    setup
+}
+
+fn run(x: u16, y: u16) -> Order {
+    Order::Move { gait: Gait::Run, long: false, given: 0, waypoints: vec![Cell::new(x, y)] }
+}
+
+fn command(battle: &mut Battle, soldier: SoldierId, orders: &[Order]) -> Result<(), Reason> {
+    battle.command(Seat(soldier.0), soldier, orders, &mut 10_000).map_err(|refusal| refusal.reason)
+}
+
+fn pass(battle: &mut Battle, until: u32) -> Round {
+    battle.pass(Millis(until), &Changes::default())
+}
+
+fn state(battle: &mut Battle, id: SoldierId) -> Soldier {
+    battle.soldiers().into_iter().find(|soldier| soldier.id == id).unwrap()
+}
+
+const SHOOT_BOB: Order = Order::Shoot { target: BOB, mode: FireMode::Single };
+
+#[test]
+fn travelling_takes_the_same_times_with_no_points_and_an_exit_is_taken_at_once() {
+    let mut battle = Battle::new(&place(true, false, 0)).unwrap();
+    assert_eq!(command(&mut battle, ANN, &[run(28, 0), Order::Exit]), Err(Reason::NO_EXIT));
+    command(&mut battle, ANN, &[run(29, 0), Order::Exit]).unwrap();
+    assert!(pass(&mut battle, 29 * 333).departed.is_empty() && battle.is_astir());
+    let departed = pass(&mut battle, 29 * 333 + 1).departed;
+    assert_eq!(
+        (departed[0].pose.cell, departed[0].health, battle.soldiers().len()),
+        (Cell::new(29, 0), 100, 0)
+    );
+}
+
+#[test]
+fn a_new_command_waits_for_the_step_and_the_first_command_wins_a_cell() {
+    let mut setup = place(true, false, 0);
+    enlist(&mut setup, BOB, 2, (2, 0), Facing::W);
+    for (first, second) in [(ANN, BOB), (BOB, ANN)] {
+        let mut battle = Battle::new(&setup).unwrap();
+        [first, second].iter().for_each(|id| command(&mut battle, *id, &[run(1, 0)]).unwrap());
+        pass(&mut battle, 100);
+        command(&mut battle, second, &[]).unwrap();
+        command(&mut battle, first, &[run(1, 1)]).unwrap();
+        let steps = pass(&mut battle, 2000)
+            .facts
+            .into_iter()
+            .filter(|fact| matches!(fact.what, Happening::Step { .. }));
+        assert_eq!(
+            steps.map(|fact| (fact.soldier.unwrap(), fact.ms.0)).collect::<Vec<_>>(),
+            [(first, 167), (first, 660)]
+        );
+        assert!(!battle.is_astir());
+    }
+}
+
+#[test]
+fn a_hit_starts_a_battle_with_everyone_where_he_counts_and_a_miss_starts_nothing() {
+    for (hits, bob_is_red) in [(true, false), (true, true), (false, false)] {
+        let mut setup = place(hits, false, 0);
+        enlist(&mut setup, BOB, 2, (3, 0), Facing::W).red = bob_is_red;
+        enlist(&mut setup, CAL, 3, (10, 1), Facing::E).items[0].1.cartridges = 0;
+        let mut battle = Battle::new(&setup).unwrap();
+        assert!(!battle.is_alarmed(), "a RED's presence starts nothing");
+        command(&mut battle, ANN, &[SHOOT_BOB]).unwrap();
+        command(&mut battle, BOB, &[Order::Shoot { target: ANN, mode: FireMode::Aimed }]).unwrap();
+        command(&mut battle, CAL, &[run(20, 1), Order::Reload]).unwrap();
+        pass(&mut battle, 9000);
+        assert_eq!((battle.is_alarmed(), state(&mut battle, ANN).red), (hits, hits && !bob_is_red));
+        if hits {
+            let mut fight = battle.snapshot().into_setup(&setup);
+            fight.locale = Some(Locale::BATTLE);
+            let mut fight = Battle::new(&fight).unwrap();
+            assert_eq!(
+                (battle.clock(), command(&mut battle, ANN, &[])),
+                (Millis(601), Err(Reason::IN_BATTLE))
+            );
+            assert_eq!(
+                (state(&mut fight, CAL).pose.cell.x, state(&mut fight, BOB).items[0].1.cartridges),
+                (12, 12)
+            );
+            assert!(play(&mut fight, &[]).facts.is_empty());
+        }
+    }
+}
+
+#[test]
+fn an_aggressive_npc_starts_a_battle_on_noticing_a_player_but_not_in_a_truce_or_a_city() {
+    for (aggressive, city, truce, starts) in [
+        (true, false, 0, Some(1166)),
+        (true, false, 30_000, Some(30_000)),
+        (false, false, 0, None),
+        (true, true, 0, None),
+    ] {
+        let mut setup = place(true, city, truce);
+        enlist(&mut setup, BOB, 0, (12, 0), Facing::W).aggressive = aggressive;
+        let mut battle = Battle::new(&setup).unwrap();
+        command(&mut battle, ANN, &[run(6, 0)]).unwrap();
+        pass(&mut battle, 60_000);
+        assert_eq!(battle.is_alarmed().then_some(battle.clock().0), starts);
+        let knowledge = battle.knowledge(Seat(1)).unwrap();
+        let seen = knowledge.inspect(BOB).unwrap();
+        assert_eq!(
+            (seen.npc, seen.red, seen.health, seen.weapon),
+            (true, starts.is_some(), 100, Some("rifle"))
+        );
+        assert_eq!(command(&mut battle, ANN, &[SHOOT_BOB]) == Err(Reason::PEACEFUL), city);
+    }
+}
+
+#[test]
+fn the_dead_keep_their_slots_and_bound_items_and_leave_the_rest() {
+    let mut setup = place(true, false, 0);
+    let medkit =
+        setup.rules.new_item(wego_protocol::ItemId(7), setup.rules.kind("medkit").unwrap());
+    let bob = enlist(&mut setup, BOB, 2, (1, 0), Facing::W);
+    bob.health = 1;
+    bob.items.push((wego_protocol::Slot::Inventory, wego_protocol::Item { bound: true, ..medkit }));
+    let (had, mut battle) = (bob.items.clone(), Battle::new(&setup).unwrap());
+    command(&mut battle, ANN, &[SHOOT_BOB]).unwrap();
+    let departed = pass(&mut battle, 1000).departed;
+    assert_eq!(
+        (departed[0].health, &departed[0].items),
+        (0, &vec![had[0].clone(), had[2].clone()])
+    );
+    assert_eq!(battle.containers()[0].items, [had[1].1.clone()]);
+}
+
+#[test]
+fn an_arrival_takes_the_nearest_free_cell_and_nobody_learns_of_unseen_comings_and_goings() {
+    let mut setup = place(true, false, 0);
+    let newcomer = enlist(&mut setup, CAL, 3, (0, 0), Facing::E).clone();
+    setup.soldiers.pop();
+    enlist(&mut setup, BOB, 2, (8, 0), Facing::E);
+    let told = [false, true].map(|secretly| {
+        let mut battle = Battle::new(&setup).unwrap();
+        command(&mut battle, BOB, &[run(20, 0)]).unwrap();
+        pass(&mut battle, 5000);
+        let mut changes = Changes::default();
+        if secretly {
+            let mut far = newcomer.clone();
+            far.pose.cell = Cell::new(20, 0);
+            (changes.arrivals, changes.leavers) = (vec![far], vec![BOB]);
+        }
+        let passed = battle.pass(Millis(6000), &changes);
+        assert_eq!(
+            battle.view(Team(1)).unwrap().soldier(BOB).unwrap().presence,
+            Presence::LastSeen
+        );
+        passed.dispatches[0].clone()
+    });
+    assert_eq!(told[0], told[1]);
+
+    let mut battle = Battle::new(&setup).unwrap();
+    let passed = battle.pass(
+        Millis(1),
+        &Changes { arrivals: vec![newcomer], leavers: vec![BOB], ..Changes::default() },
+    );
+    assert_eq!(state(&mut battle, CAL).pose.cell, Cell::new(1, 0));
+    assert!(
+        passed.dispatches[0]
+            .story
+            .events
+            .iter()
+            .any(|event| event.soldier == Some(BOB) && event.kind == EventKind::Left)
+    );
+}
+
+/// Each soldier is a side of his own, but for a few NPCs.
+fn random_location(seed: u64, locale: Locale) -> Setup {
+    let mut setup = random_setup(seed);
+    for (number, soldier) in (1..).zip(&mut setup.soldiers) {
+        (soldier.seat, soldier.team, soldier.aggressive) = (
+            Seat(number),
+            Team(if number > 9 { 0 } else { number }),
+            number == 10 && !locale.travelling,
+        );
+    }
+    setup.locale = Some(locale);
+    setup
+}
+
+#[test]
+fn travellers_never_share_a_cell_lose_no_item_and_stay_in_step_under_every_mix_of_settings() {
+    for_seeds(192, |seed| {
+        let mut setup = random_location(seed, Locale::travelling(Millis(0)));
+        let count = |battle: &mut Battle| {
+            battle.soldiers().iter().map(|soldier| soldier.items.len()).sum::<usize>()
+                + battle.containers().iter().map(|pile| pile.items.len()).sum::<usize>()
+        };
+        let (mut battle, mut random) = (Battle::new(&setup).unwrap(), Random::new(seed, 5));
+        let mut items = count(&mut battle);
+        for turn in 0..30 {
+            let mut clients: Vec<_> =
+                (1..10).filter_map(|seat| battle.knowledge(Seat(seat))).collect();
+            let passed = if setup.locale == Some(Locale::BATTLE) {
+                play(
+                    &mut battle,
+                    &clients
+                        .iter()
+                        .map(|client| {
+                            (client.seat, random_planner(client.clone(), seed + turn).plan())
+                        })
+                        .collect::<Vec<_>>(),
+                )
+            } else {
+                for client in clients.iter().filter(|_| random.one_in(3)) {
+                    for queue in random_planner(client.clone(), seed + turn).plan().queues {
+                        battle
+                            .command(client.seat, queue.soldier, &queue.orders, &mut 100_000)
+                            .unwrap();
+                    }
+                }
+                let until = battle.clock().0 + u32::from(random.below(400));
+                pass(&mut battle, until)
+            };
+            for client in &mut clients {
+                let dispatch =
+                    passed.dispatches.iter().find(|dispatch| dispatch.team == client.team).unwrap();
+                assert_eq!(client.apply(&dispatch.story, &dispatch.update), Ok(()));
+            }
+            items -= passed
+                .facts
+                .iter()
+                .filter(|fact| matches!(fact.what, Happening::Spent { .. }))
+                .count();
+            items -= passed.departed.iter().map(|soldier| soldier.items.len()).sum::<usize>();
+            assert_eq!(count(&mut battle), items);
+            if battle.is_alarmed() || passed.outcome.is_some() {
+                setup.locale = Some(if battle.is_alarmed() {
+                    Locale::BATTLE
+                } else {
+                    Locale::travelling(Millis(0))
+                });
+                setup = battle.snapshot().into_setup(&setup);
+                battle = Battle::new(&setup).unwrap();
+            }
+            let cells: Vec<_> = battle.soldiers().iter().map(|soldier| soldier.pose.cell).collect();
+            assert_eq!(cells.iter().collect::<std::collections::BTreeSet<_>>().len(), cells.len());
+        }
+    });
+}
+
+#[test]
+fn a_restored_battle_has_the_same_views_and_goes_on_the_same() {
+    for_seeds(192, |seed| {
+        let setup =
+            if seed < 96 { random_setup(seed) } else { random_location(seed, Locale::BATTLE) };
+        let mut battle = Battle::new(&setup).unwrap();
+        for _ in 0..4 {
+            let stored = serde_json::to_string(&battle.snapshot()).unwrap();
+            let mut restored = Battle::restore(&setup, serde_json::from_str(&stored).unwrap());
+            assert!((0..10).all(|team| restored.view(Team(team)) == battle.view(Team(team))));
+            let plans = random_plans(&battle, seed);
+            assert!(play(&mut restored, &plans) == play(&mut battle, &plans));
+        }
+    });
+}
