@@ -132,6 +132,13 @@ pub(crate) fn show(
     loop {
         let round = match replay.next_entry()? {
             Entry::Round(round) => round,
+            Entry::Travel(batch) => {
+                transcript.remark(format_args!(
+                    "travel: {}",
+                    printable(&serde_json::json!(batch).to_string())
+                ))?;
+                continue;
+            }
             Entry::Outcome(outcome) => return Ok(transcript.outcome(last, outcome)?),
         };
         last = round.number;

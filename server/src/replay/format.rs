@@ -9,7 +9,7 @@ use flate2::bufread::MultiGzDecoder;
 use flate2::write::GzEncoder;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use wego_protocol::{BattleId, Outcome, Plan, PlayerInfo, Seat};
+use wego_protocol::{BattleId, Millis, Outcome, Plan, PlayerInfo, Queue, Seat};
 use wego_sim::{Battle, Changes, CheckedPlan, Fact, Round, Setup};
 
 use crate::input::{Problem, decode};
@@ -36,7 +36,17 @@ pub(crate) struct Header {
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Entry {
     Round(PlayedRound),
+    /// Only in the replay of a panic while travelling.
+    Travel(TravelBatch),
     Outcome(Outcome),
+}
+
+/// What a travelling location was given in one batch.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct TravelBatch {
+    pub(crate) until: Millis,
+    pub(crate) changes: Changes,
+    pub(crate) orders: Vec<Queue>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -115,6 +125,10 @@ impl Recorder {
             self.add(&Entry::Round(PlayedRound { events: round.facts.clone(), ..played }));
         }
         round
+    }
+
+    pub(crate) fn travel(&mut self, batch: TravelBatch) {
+        self.add(&Entry::Travel(batch));
     }
 
     pub(crate) fn take_unsaved(&mut self) -> Vec<u8> {

@@ -5,7 +5,9 @@ mod format;
 mod verify;
 
 pub(crate) use archive::{Archive, EXTENSION};
-pub(crate) use format::{Entry, Header, PlayedRound, Recorder, Replay, SeatPlan};
+pub(crate) use format::{Entry, Header, PlayedRound, Recorder, Replay, SeatPlan, TravelBatch};
+#[cfg(test)]
+pub(crate) use verify::travel;
 pub(crate) use verify::verify;
 
 use ring::digest::{SHA256, digest};

@@ -1,9 +1,9 @@
 //! Plays a replay again, and compares.
 
-use wego_protocol::{Ending, Millis, Outcome};
+use wego_protocol::{Ending, Millis, Outcome, Seat};
 use wego_sim::{Battle, Fact};
 
-use super::{Entry, PlayedRound, Replay};
+use super::{Entry, PlayedRound, Replay, TravelBatch};
 use crate::input::Problem;
 
 /// Returns the number of rounds and the outcome, or else the first difference.
@@ -25,6 +25,7 @@ pub(crate) fn verify(replay: &mut Replay<'_>) -> Result<(u32, Outcome), Problem>
                     replay.problem(format_args!("round {number}: {difference}"))
                 })?;
             }
+            Entry::Travel(batch) => travel(&mut battle, &batch),
             Entry::Outcome(outcome) => {
                 let expected =
                     battle.outcome().unwrap_or(Outcome { ending: Ending::ABORTED, winner: None });
@@ -38,6 +39,15 @@ pub(crate) fn verify(replay: &mut Replay<'_>) -> Result<(u32, Outcome), Problem>
                 return Ok((battle.round() - 1, outcome));
             }
         }
+    }
+}
+
+/// There is nothing to compare: playing it is what brings a panic back.
+pub(crate) fn travel(battle: &mut Battle, batch: &TravelBatch) {
+    battle.pass(batch.until, &batch.changes);
+    for queue in &batch.orders {
+        let mut nodes = battle.rules().movement.search_nodes;
+        battle.command(Seat(queue.soldier.0), queue.soldier, &queue.orders, &mut nodes).ok();
     }
 }
 

@@ -488,3 +488,21 @@ fn after_a_panic_a_location_travels_again_from_its_last_commit_and_rests_longer_
     );
     assert_eq!((stage.farewells(2), stage.replays.len(), stage.audited()), (vec![], 3, 15));
 }
+
+#[test]
+fn the_replay_of_a_panic_while_travelling_leads_to_the_same_state() {
+    let mut stage = world(2, &[]);
+    stage.act(1, &[run(2, 2), run(4, 1)]);
+    stage.ask(0, Request::Act(vec![run(0, 1)]));
+    stage.run(700);
+    let seen = stage.known(0).view().soldiers.clone();
+    stage.shard.obey(stage.now, stage.battle(0).briefing().battle, crate::room::Command::Panic);
+    let team = stage.known(0).team();
+    stage.run(1);
+    let mut replay = Replay::read("replay", &stage.replays[0][..]).unwrap();
+    let mut battle = wego_sim::Battle::new(&replay.header.setup).unwrap();
+    while let crate::replay::Entry::Travel(batch) = replay.next_entry().unwrap() {
+        crate::replay::travel(&mut battle, &batch);
+    }
+    assert!(battle.view(team).unwrap().soldiers == seen && battle.is_astir());
+}

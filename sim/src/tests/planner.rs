@@ -160,3 +160,25 @@ fn a_forecast_equals_the_result_to_the_millisecond() {
     });
     assert!(waits.get() > 1000, "only {} waits were compared", waits.get());
 }
+
+#[test]
+fn under_action_points_the_cursor_counts_points_and_shows_where_they_run_out() {
+    let rules = rules(|rules| {
+        (rules.timeline.budget, rules.timeline.round_ms) = (crate::Budget::Points, Millis(12_000))
+    });
+    let mut setup = setup(&rules, &["...................."], 0);
+    enlist(&mut setup, ANN, 1, (0, 0), Facing::E);
+    let mut planner = planner(&Battle::new(&setup).unwrap(), 1);
+    planner.go(ANN, Gait::Run, Cell::new(3, 0)).unwrap();
+    planner.push(ANN, Order::ShootCell { cell: Cell::new(9, 0), mode: FireMode::Single }).unwrap();
+    assert_eq!(planner.cursor(ANN).unwrap().points_left, Some(5));
+    planner.go(ANN, Gait::Run, Cell::new(19, 0)).unwrap();
+    let forecast = planner.forecast(ANN).unwrap();
+    let costs: Vec<_> =
+        forecast.actions.iter().map(|action| (action.points, action.skipped)).collect();
+    assert_eq!(costs, [(3, None), (4, None), (5, Some(Reason::OUT_OF_POINTS))]);
+    assert_eq!(
+        (forecast.cursor.pose.cell, forecast.cursor.points_left),
+        (Cell::new(8, 0), Some(0))
+    );
+}

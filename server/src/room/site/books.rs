@@ -146,7 +146,7 @@ impl Site {
             Battle::new(&setup).expect("an empty field is sound"),
             Books::new(journal, holders, saved.respawns),
         );
-        let (guests, npcs, waiting, orders, outputs) = Default::default();
+        let (guests, npcs, waiting, orders, trail, outputs) = Default::default();
         let (stage, back_off) = (Stage::Resting(now), (1000, now));
         let mut site = Self {
             world,
@@ -160,6 +160,7 @@ impl Site {
             npcs,
             waiting,
             orders,
+            trail,
             books,
             back_off,
             outputs,
@@ -249,6 +250,7 @@ impl Site {
             }
         }
         self.begin_travel(now, setup, truce);
+        self.leave_trail(Millis(0), &changes);
         let placed = self.battle.pass(Millis(0), &changes);
         self.take_stock(now, &placed);
     }

@@ -155,7 +155,7 @@ impl Site {
             stories.map(|dispatch| (SoldierId(dispatch.team.0), dispatch.story.clone())).collect();
         fight.patient = false;
 
-        self.dispatch(&round, |id, _, dispatch| {
+        self.dispatch(&round, |id, dispatch| {
             let (story, update) = (dispatch.story.clone(), dispatch.update.clone());
             Some(ServerMessage::RoundPlayed {
                 round: round.number,
@@ -208,16 +208,16 @@ impl Site {
         self.announce_scene();
     }
 
-    /// Keeps a replay of what a panic interrupted. A battle's has the plans that led to it.
+    /// Keeps a replay of what a panic interrupted, with the plans or orders that led to it.
     pub(super) fn abort(&mut self, interrupted: Stage) -> Option<BattleResult> {
         if let Stage::Fight(fight) = interrupted {
             return Some(self.tell_the_end(*fight, ABORTED));
         }
         let id = BattleId(self.entropy.word());
-        tracing::error!(location = self.location.name, replay = %format_args!("{:016x}", id.0), orders = ?self.orders, "what a location was doing");
-        let replay =
-            Recorder::new(id, &self.location.name, Vec::new(), self.setup.clone()).finish(ABORTED);
-        self.outputs.push(Output::Replay(id, replay.into()));
+        tracing::error!(location = self.location.name, replay = %format_args!("{:016x}", id.0), "travel was interrupted");
+        let mut recorder = Recorder::new(id, &self.location.name, Vec::new(), self.setup.clone());
+        self.trail.drain(..).for_each(|batch| recorder.travel(batch));
+        self.outputs.push(Output::Replay(id, recorder.finish(ABORTED).into()));
         None
     }
 

@@ -13,18 +13,20 @@ use std::sync::Arc;
 
 use wego_protocol::net::{Entropy, Moment};
 use wego_protocol::{Briefing, Millis, Plan, ServerMessage, SoldierId};
-use wego_sim::{Battle, Changes, Locale, Round, Seed, Setup};
+use wego_sim::{Battle, Changes, Dispatch, Locale, Round, Seed, Setup};
 
 use self::books::Books;
 use self::fight::Fight;
 use self::people::{Guest, Resident};
 use super::{Command, Output, RoomSettings, Tenant};
 use crate::config::{Location, World};
+use crate::replay::TravelBatch;
 
 /// Travellers are sent at most one batch in this time.
 const BATCH_MS: u64 = 100;
 /// Travel's clock starts again before it can run out.
 const MAX_CLOCK_MS: u64 = 500_000_000;
+const MAX_TRAIL: usize = 10_000;
 const MAX_REST_MS: u64 = 60_000;
 
 pub(super) struct Site {
@@ -42,6 +44,8 @@ pub(super) struct Site {
     waiting: Vec<Arrival>,
     /// Travellers' orders since the last batch, in the order that they arrived.
     orders: Vec<(SoldierId, Plan)>,
+    /// What this stretch of travel has been given, so that a panic can be reproduced.
+    trail: Vec<TravelBatch>,
     books: Books,
     /// How long it rests after its next panic, and when it last had one.
     back_off: (u64, Moment),
@@ -132,7 +136,7 @@ impl Site {
     fn begin(&mut self, mut setup: Setup, locale: Locale) {
         (setup.seed, setup.locale) = (Seed(self.entropy.bytes()), Some(locale));
         self.battle = Battle::new(&setup).expect("a location's own state is sound");
-        self.setup = setup;
+        (self.setup, self.trail) = (setup, Vec::new());
     }
 
     fn begin_travel(&mut self, now: Moment, setup: Setup, truce: Millis) {
@@ -142,7 +146,9 @@ impl Site {
 
     fn run_batch(&mut self, now: Moment) {
         let Stage::Travel(Travel { mut began, .. }) = self.stage else { return };
-        if now - began > MAX_CLOCK_MS {
+        // With nobody there and no truce left, a fresh start disturbs nothing and empties the trail.
+        let unnoticed = self.guests.is_empty() && now - began > self.world.truce_ms.into();
+        if unnoticed || now - began > MAX_CLOCK_MS {
             let setup = self.battle.snapshot().into_setup(&self.setup);
             self.begin_travel(now, setup, Millis(0));
             self.announce_scene();
@@ -163,9 +169,10 @@ impl Site {
     /// Lets people in and out, plays up to `until` if travelling, and tells everyone what he saw.
     fn pass(&mut self, now: Moment, until: Millis) {
         let changes = self.gather_changes(now);
+        self.leave_trail(until, &changes);
         let passed = self.battle.pass(until, &changes);
         let is_new = |id: SoldierId| changes.arrivals.iter().any(|arrival| arrival.id == id);
-        self.dispatch(&passed, |id, _, dispatch| {
+        self.dispatch(&passed, |id, dispatch| {
             let news =
                 !(dispatch.story.events.is_empty() && dispatch.update.is_empty() || is_new(id));
             news.then(|| ServerMessage::Passed {
@@ -181,22 +188,31 @@ impl Site {
         self.save_if_needed(now, &passed, changes != Changes::default());
     }
 
+    fn leave_trail(&mut self, until: Millis, changes: &Changes) {
+        let orders =
+            self.orders.iter().filter_map(|(_, plan)| plan.queues.first().cloned()).collect();
+        let batch = TravelBatch { until, changes: changes.clone(), orders };
+        let is_blank =
+            |batch: &TravelBatch| batch.orders.is_empty() && batch.changes == Changes::default();
+        if matches!(self.stage, Stage::Travel(_)) && self.trail.len() < MAX_TRAIL {
+            self.trail.pop_if(|last| is_blank(last) && is_blank(&batch));
+            self.trail.push(batch);
+        }
+    }
+
     /// Sends each guest what `compose` makes of his side's dispatch.
     fn dispatch(
         &mut self,
         round: &Round,
-        compose: impl Fn(SoldierId, &Guest, &wego_sim::Dispatch) -> Option<ServerMessage>,
+        compose: impl Fn(SoldierId, &Dispatch) -> Option<ServerMessage>,
     ) {
         for dispatch in &round.dispatches {
             let id = SoldierId(dispatch.team.0);
-            let Some((guest, peer)) =
-                self.guests.get(&id).and_then(|guest| Some((guest, guest.chair.peer()?)))
-            else {
+            let Some(peer) = self.guests.get(&id).and_then(|guest| guest.chair.peer()) else {
                 continue;
             };
             self.outputs.extend(
-                compose(id, guest, dispatch)
-                    .map(|message| Output::Send(peer, message.encode().into())),
+                compose(id, dispatch).map(|message| Output::Send(peer, message.encode().into())),
             );
         }
     }
