@@ -152,7 +152,9 @@ impl Battle {
 
 impl Field {
     fn admit(&mut self, arrival: &Soldier) -> Option<()> {
-        let mut taken = BTreeSet::new();
+        // Nobody is put on an exit, where he would shut it just by standing there.
+        let mut taken: BTreeSet<Cell> =
+            self.map.landmarks().exits.iter().map(|(cell, _)| *cell).collect();
         for actor in roll_call(&mut self.world) {
             (actor.who.id != arrival.id).then_some(())?;
             taken.insert(actor.pose.cell);

@@ -26,6 +26,8 @@ struct Person {
     /// By round: every plan that he sent, and the last that he was told stands.
     sent: BTreeMap<u32, Vec<Plan>>,
     standing: BTreeMap<u32, usize>,
+    /// Of the round that he has planned for on this session, if he is waited for.
+    deadline: Option<Moment>,
     replay: Option<Vec<u8>>,
 }
 
@@ -125,6 +127,7 @@ impl Person {
             round: 1,
             sent,
             standing,
+            deadline: None,
             replay: None,
         }
     }
@@ -162,9 +165,12 @@ impl Person {
                         round >= self.round
                             && *self.seat.get_or_insert(briefing.seat) == briefing.seat
                     );
-                    self.round = round;
+                    (self.round, self.deadline) = (round, None);
                 }
-                Notice::Phase { phase: Phase::PLANNING, round, knowledge, plan, .. } => {
+                Notice::Phase {
+                    phase: Phase::PLANNING, round, knowledge, plan, deadline, ..
+                } => {
+                    self.deadline = knowledge.squad().next().map(|_| deadline);
                     self.plan(stage, round, knowledge, plan)
                 }
                 Notice::PlanStands { round, .. } => {
@@ -180,7 +186,10 @@ impl Person {
                         .map(|index| (round, index)),
                     );
                 }
-                Notice::RoundPlayed { round, out_of_step, .. } => {
+                Notice::RoundPlayed { round, out_of_step, as_planned, locked, .. } => {
+                    let waited_for =
+                        self.deadline.take().is_some_and(|deadline| locked + 1000 < deadline);
+                    assert!(as_planned || !waited_for, "round {round} was played without his plan");
                     assert_eq!((round, out_of_step), (self.round, None));
                     self.round += 1;
                 }

@@ -216,7 +216,7 @@ fn a_full_location_turns_logins_away_and_travellers_back() {
     stage.act(3, &[run(7, 0), Order::Exit]);
     assert_eq!(
         (stage.refusals(3), stage.whereabouts(3), stage.audited()),
-        (vec![Reason::LOCATION_FULL], ("town", Cell::new(7, 0)), 20)
+        (vec![Reason::LOCATION_FULL], ("town", Cell::new(7, 1)), 20)
     );
 }
 
@@ -320,7 +320,7 @@ fn a_player_who_dies_on_an_exit_goes_to_the_hospital_and_one_who_lives_stays_red
     stage.fight(&[(0, &[run(0, 0), Order::Exit]), (2, &[])]);
     assert_eq!(
         (stage.whereabouts(0), stage.endings(2)),
-        (("town", Cell::new(7, 0)), vec![Ending::NO_RED])
+        (("town", Cell::new(7, 1)), vec![Ending::NO_RED])
     );
     let is_red = |stage: &Stage| stage.known(1).inspect(stage.me(0)).unwrap().red;
     stage.run(299_000);

@@ -69,12 +69,18 @@ fn battles_under_action_points_mostly_end_by_a_kill() {
 fn a_battle_of_a_hundred_players_in_one_location_runs_to_its_end() {
     let world = "ruleset = 'action-points'\nstart = 'gate'\ncapacity = 200\ncorpse_minutes = 60\nred_seconds = 300\ntruce_seconds = 30
         basic_weapon = 'pistol'\nstart_items = ['pistol', 'pistol-rounds', 'medkit']
-        locations.gate = { map = 'meadow', hospital = [2, 15], exits = [{ to = 'pit', cells = [[0, 14], [0, 15], [0, 16], [0, 17]] }] }
+        locations.gate = { map = 'meadow', hospital = [1, 15], exits = [{ to = 'pit', cells = EDGE }] }
         locations.pit = { map = 'meadow', exits = [{ to = 'gate', cells = [[31, 31]] }] }";
+    let world =
+        world.replace("EDGE", &format!("{:?}", (0..32).map(|row| [0, row]).collect::<Vec<_>>()));
     let host = tempfile::tempdir().unwrap();
     std::fs::write(host.path().join("world.toml"), world).unwrap();
-    let server = Server::with_config(host.path(), &["round.playback_ms=1000"]);
-    let mut swarm = Swarm::new(server.udp, 180, Duration::from_secs(30));
+    // Weak pistols and long pauses, so that players arrive faster than they fall.
+    let server = Server::with_config(
+        host.path(),
+        &["round.playback_ms=1500", "items.weapons.pistol.damage=6"],
+    );
+    let mut swarm = Swarm::new(server.udp, 180, Duration::from_secs(20));
     swarm.world = true;
     let report = wego_bots::run(&swarm).unwrap();
     let mut largest = 0;
@@ -90,7 +96,7 @@ fn a_battle_of_a_hundred_players_in_one_location_runs_to_its_end() {
             .map(<[_]>::len)
             .fold(largest, usize::max);
     }
-    println!("{report}{largest} players in one round");
+    println!("{report}{largest} players in one round; endings: {:?}", report.endings);
     assert!(
         report.passed()
             && largest >= 100

@@ -27,7 +27,7 @@ impl Tactics {
                 .or_else(|| attack(&knowledge, own.pose.cell, &mut rolls));
             for order in [Order::Reload]
                 .into_iter()
-                .chain(wanted.unwrap_or_else(|| wander(&knowledge, &mut rolls)))
+                .chain(wanted.unwrap_or_else(|| wander(&knowledge, own.pose.cell, &mut rolls)))
             {
                 // What follows a refused order would be done from the wrong place.
                 if planner.push(own.id, order).is_err() {
@@ -70,14 +70,25 @@ fn attack(knowledge: &Knowledge, here: Cell, rolls: &mut Rolls) -> Option<Vec<Or
     (!knowledge.landmarks().city && rolls.below(3) > 0).then(|| vec![shot; 3])
 }
 
-fn wander(knowledge: &Knowledge, rolls: &mut Rolls) -> Vec<Order> {
-    let (terrain, landmarks) = (knowledge.terrain(), knowledge.landmarks());
-    let exit = landmarks.exits.get(rolls.below(landmarks.exits.len() as u32) as usize);
-    match exit.filter(|_| landmarks.city || rolls.below(4) == 0) {
-        Some((cell, _)) => vec![run(*cell), Order::Exit],
-        None => vec![run(Cell::new(
+/// Leaves a city at once, and the wilds now and then.
+fn wander(knowledge: &Knowledge, here: Cell, rolls: &mut Rolls) -> Vec<Order> {
+    let (terrain, landmarks, grid) =
+        (knowledge.terrain(), knowledge.landmarks(), knowledge.rules().grid);
+    let chosen = landmarks.exits.get(rolls.below(landmarks.exits.len() as u32) as usize);
+    let Some((_, bound_for)) = chosen.filter(|_| landmarks.city || rolls.below(3) == 0) else {
+        return vec![run(Cell::new(
             rolls.below(terrain.width().into()) as u16,
             rolls.below(terrain.height().into()) as u16,
-        ))],
-    }
+        ))];
+    };
+    let is_free = |cell: &Cell| knowledge.enemies().all(|seen| seen.pose.cell != *cell);
+    let exits = landmarks.exits.iter().filter(|(_, to)| to == bound_for).map(|(cell, _)| *cell);
+    let goal = exits.min_by_key(|cell| (!is_free(cell), grid.steps(here, *cell))).unwrap_or(here);
+    // A move ends at whoever is in its way, so in a crowd he starts with a free step.
+    let around =
+        grid.facings().iter().filter_map(|facing| terrain.step(here, *facing)).filter(is_free);
+    let first = around
+        .min_by_key(|cell| grid.steps(*cell, goal) * 4 + rolls.below(6))
+        .filter(|_| goal != here);
+    first.into_iter().chain([goal]).map(run).chain([Order::Exit]).collect()
 }
