@@ -8,6 +8,7 @@ use wego_protocol::{Cell, Millis, Order, PileId, Posture, Reason, Refusal, Seat,
 
 use crate::components::{Activity, Actor, Chore, Identity, Rank, Vitals, Work};
 use crate::field::{Field, roll_call};
+use crate::setup::MAX_SOLDIERS;
 use crate::systems::intake::Draft;
 use crate::systems::{culling, timeline};
 use crate::{Battle, Fact, Happening, Round, Soldier};
@@ -162,7 +163,9 @@ impl Field {
                 taken.insert(step.to);
             }
         }
-        (arrival.health > 0
+        let has_room = (self.world.len() as usize) < MAX_SOLDIERS;
+        (has_room
+            && arrival.health > 0
             && self.locale.is_some()
             && self.piles.iter().all(|pile| pile.id.0 != arrival.id.0))
         .then_some(())?;

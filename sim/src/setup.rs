@@ -13,7 +13,7 @@ use wego_protocol::{
 use crate::kit::Loadout;
 use crate::{Locale, Map, Rules, Seed};
 
-const MAX_SOLDIERS: usize = 1024;
+pub(crate) const MAX_SOLDIERS: usize = 1024;
 /// A location's corpses count too.
 const MAX_CONTAINERS: usize = 65_536;
 const MAX_CONTAINER_ITEMS: usize = 256;
