@@ -52,8 +52,9 @@ impl Bot {
     pub(crate) fn new(now: Moment, number: u32, mut choices: Entropy, last_call: Moment) -> Self {
         // Who it is must differ from run to run, or two swarms would take each other's seats.
         let name = format!("bot-{number}");
-        let player =
-            Player::new(now, Identity::guest(&name, Entropy::system().bytes()), Entropy::system());
+        let mut identity = Identity::guest(&name, Entropy::system().bytes());
+        identity.bot = true;
+        let player = Player::new(now, identity, Entropy::system());
         let traveller = Traveller::new(Seed(choices.bytes()));
         Self {
             player,

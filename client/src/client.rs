@@ -84,7 +84,7 @@ impl Client {
         let (clock, poll) = (Clock::start(), Poll::new()?);
         let player = Player::new(
             clock.now(),
-            Identity { name, secret, ticket, server_key },
+            Identity { name, secret, ticket, server_key, bot: false },
             Entropy::system(),
         );
         let shared = Arc::new(Mutex::new(Shared { player, stop_at: Moment::NEVER }));

@@ -16,11 +16,13 @@ pub struct Identity {
     pub ticket: Option<String>,
     /// Without one, the first key that is met is pinned.
     pub server_key: Option<PublicKey>,
+    /// Marks a guest account as one that the host may purge.
+    pub bot: bool,
 }
 
 impl Identity {
     pub fn guest(name: &str, secret: [u8; 32]) -> Self {
-        Self { name: name.to_owned(), secret, ticket: None, server_key: None }
+        Self { name: name.to_owned(), secret, ticket: None, server_key: None, bot: false }
     }
 
     /// Each server gets another guest secret, so none can log in as him anywhere else.
@@ -33,6 +35,9 @@ impl Identity {
         secret.copy_from_slice(
             hmac::sign(&key, &[b"wego guest".as_slice(), &server.0].concat()).as_ref(),
         );
+        if self.bot {
+            secret[..Credential::BOT_MARK.len()].copy_from_slice(&Credential::BOT_MARK);
+        }
         Credential::Guest(secret)
     }
 }

@@ -98,6 +98,16 @@ pub enum Notice {
         name: String,
         text: String,
     },
+    /// From the host, to everyone.
+    #[non_exhaustive]
+    Announcement {
+        text: String,
+    },
+    /// While `on`, no battle starts, and the server may soon restart. The SDK comes back by itself.
+    #[non_exhaustive]
+    Draining {
+        on: bool,
+    },
     /// In an arena, his seat is freed for him.
     #[non_exhaustive]
     Ended {

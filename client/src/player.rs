@@ -283,6 +283,8 @@ impl Player {
                 self.come_online();
                 Notice::Idle
             }
+            ServerMessage::Announcement { text } => Notice::Announcement { text },
+            ServerMessage::Draining { on } => Notice::Draining { on },
             ServerMessage::Queued { mode } => Notice::Queued { mode },
             ServerMessage::Waiting { room } => {
                 self.wish = None;

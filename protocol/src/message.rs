@@ -73,6 +73,10 @@ messages! {
         17 => Passed { story: Story, update: ViewUpdate },
         /// Chat in a location, where a seat would say who a soldier is.
         18 => Said { name: String, text: String },
+        /// From the host, to everyone.
+        19 => Announcement { text: String },
+        /// While `on`, no battle starts, and the server may soon restart.
+        20 => Draining { on: bool },
     }
 }
 
@@ -85,6 +89,11 @@ pub enum Credential {
     Ticket(String),
 }
 
+impl Credential {
+    /// A guest whose secret starts like this is a bot, whose account the host may purge.
+    pub const BOT_MARK: [u8; 8] = *b"wego-bot";
+}
+
 // By hand, so that no log can show the secret.
 impl fmt::Debug for Credential {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -95,7 +104,7 @@ impl fmt::Debug for Credential {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
+#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode, Serialize)]
 pub struct ModeInfo {
     pub name: String,
     pub teams: u8,
@@ -115,7 +124,7 @@ pub struct PlayerInfo {
 }
 
 /// A private room that has not started.
-#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
+#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode, Serialize)]
 pub struct WaitingRoom {
     pub code: String,
     pub mode: String,

@@ -58,6 +58,7 @@ codes! {
         47 => LOCATION_FULL, "location_full", "the location is full";
         48 => IN_BATTLE, "in_battle", "the location is in battle, so orders go in a plan";
         49 => NO_WORLD, "no_world", "this server has no world";
+        50 => MUTED, "muted", "the host has muted this account";
     }
 }
 
@@ -92,6 +93,7 @@ codes! {
         14 => WRONG_KEY, "wrong_key", "the server's key is not the pinned one";
         15 => FORGOTTEN, "forgotten", "the server no longer knows the session";
         16 => BUSY, "busy", "too many are connecting at once";
+        17 => BANNED, "banned", "the host has banned this account";
     }
 }
 

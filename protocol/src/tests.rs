@@ -223,6 +223,8 @@ fn server_messages() -> Vec<ServerMessage> {
         },
         ServerMessage::Passed { story: Story::default(), update: ViewUpdate::default() },
         ServerMessage::Said { name: word(), text: word() },
+        ServerMessage::Announcement { text: word() },
+        ServerMessage::Draining { on: true },
     ]
 }
 

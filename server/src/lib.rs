@@ -2,6 +2,7 @@
 //!
 //! Its interface is the `wego-server` command. `docs/architecture.md` says where things are.
 
+mod admin;
 mod cli;
 mod config;
 #[cfg(feature = "fuzzing")]

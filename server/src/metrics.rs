@@ -4,6 +4,8 @@ use metrics::{counter, describe_counter, describe_gauge, describe_histogram, gau
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 use wego_protocol::{Ending, Farewell, Reason};
 
+use crate::config::Config;
+
 const SECONDS: [f64; 14] =
     [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 5.0];
 
@@ -28,6 +30,23 @@ declare! {
     gauge describe_gauge SESSIONS = "wego_sessions", "Open sessions.";
     gauge describe_gauge QUEUED = "wego_queued_players", "Players waiting for a quick match.";
     gauge describe_gauge ROOMS = "wego_rooms", "Battles, and private rooms that have not started.";
+    gauge describe_gauge ARENAS = "wego_arenas", "Battles in arenas.";
+    gauge describe_gauge DRAINING = "wego_draining", "1 while no battle may start.";
+    gauge describe_gauge SESSION_LIMIT = "wego_sessions_limit", "The most sessions that are let in.";
+    gauge describe_gauge BACKLOG = "wego_commands_held", "Commands that did not fit in a worker's queue.";
+    gauge describe_gauge CONFIG_HASH = "wego_config_hash", "A hash of the rules, maps, modes, timers and limits in force.";
+    gauge describe_gauge RELOADED = "wego_config_reload_ok", "0 if the last reload was refused.";
+    gauge describe_gauge STARTED = "wego_start_time_seconds", "When the process started, since 1970.";
+    gauge describe_gauge MEMORY = "wego_resident_memory_bytes", "Resident memory. Linux only.";
+    counter describe_counter KERNEL_DROPS = "wego_kernel_drops_total", "Datagrams that the kernel dropped for a full receive buffer. Linux only.";
+    counter describe_counter MISSED = "wego_datagrams_missed_total", "Gaps among the datagrams that clients sent: lost, or overtaken.";
+    histogram describe_histogram ROUND_TRIP = "wego_round_trip_seconds", "A session's smoothed round trip, sampled at each of its messages.";
+    histogram describe_histogram LOCK_TO_RESULT = "wego_lock_to_result_seconds", "From the end of planning until the committed results are handed to the sessions.";
+    counter describe_counter TIMEOUTS = "wego_planning_timeouts_total", "Rounds whose planning ended by the timer.";
+    counter describe_counter DEATHS = "wego_deaths_total", "Soldiers who died.";
+    counter describe_counter REDS = "wego_reds_total", "Soldiers who became RED.";
+    counter describe_counter ADMIN_CHANGES = "wego_admin_changes_total", "Changes made through the admin API.";
+    counter describe_counter ADMIN_DENIED = "wego_admin_denied_total", "Admin requests without the token.";
     counter describe_counter LOGINS = "wego_logins_total", "Accepted logins.";
     counter describe_counter HANDSHAKES = "wego_handshakes_total", "Completed key exchanges.";
     counter describe_counter TURNED_AWAY = "wego_handshakes_refused_total" ["reason" in Farewell::ALL], "Handshakes turned away.";
@@ -53,8 +72,30 @@ declare! {
     counter describe_counter MUTED_LOGS = "wego_log_lines_dropped_total", "Log lines over the rate limit.";
 }
 
+/// These two have a series for each weapon and grenade.
+pub(crate) const ATTACKS: &str = "wego_attacks_total";
+pub(crate) const HITS: &str = "wego_hits_total";
+const BUILD: &str = "wego_build_info";
+pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub(crate) const COMMIT_ID: &str = env!("BUILT_FROM");
+
+/// At start-up, and after each reload.
+pub(crate) fn declare_config(config: &Config) {
+    gauge!(CONFIG_HASH).set(config.hash() as f64);
+    gauge!(SESSION_LIMIT).set(config.settings.net.sessions);
+    gauge!(RELOADED).set(1);
+    for weapon in config.catalog.weapons.keys().chain(config.catalog.grenades.keys()) {
+        drop([ATTACKS, HITS].map(|name| counter!(name, "weapon" => weapon.clone())));
+    }
+}
+
 pub(crate) fn install() -> anyhow::Result<PrometheusHandle> {
     let handle = PrometheusBuilder::new().set_buckets(&SECONDS)?.install_recorder()?;
     declare();
+    describe_counter!(ATTACKS, "Shots and throws. A burst is one.");
+    describe_counter!(HITS, "Cartridges and blasts that hit a soldier.");
+    describe_gauge!(BUILD, "Always 1. Its labels name the build.");
+    gauge!(BUILD, "version" => VERSION, "commit" => COMMIT_ID, "simulation" => wego_sim::VERSION.to_string()).set(1);
+    gauge!(STARTED).set(crate::runtime::unix_seconds() as f64);
     Ok(handle)
 }

@@ -52,6 +52,9 @@ pub(crate) struct Claims<T> {
     pub(crate) sub: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) name: Option<String>,
+    /// Marks an account that the host may purge.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) bot: bool,
     exp: T,
     #[serde(skip_serializing_if = "Option::is_none")]
     nbf: Option<T>,
@@ -133,7 +136,7 @@ impl Keyring {
         let header = Header { kid: Some(key.id.clone()), ..Header::new(key.algorithm) };
         Ok(jsonwebtoken::encode(
             &header,
-            &Claims { sub, name, exp: expires, nbf: None, aud },
+            &Claims { sub, name, bot: false, exp: expires, nbf: None, aud },
             signing,
         )?)
     }

@@ -10,7 +10,7 @@ use super::{Allowance, Moment, Rate};
 use crate::Farewell;
 
 /// What a [`Listener`](super::Listener) puts up with. `config/server.toml` has the defaults.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Limits {
     pub sessions: u32,

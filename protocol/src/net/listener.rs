@@ -44,6 +44,8 @@ pub enum ListenerEvent {
 pub struct Traffic {
     /// Packets that were malformed, forged, replayed or for no session.
     pub dropped: u64,
+    /// Gaps among the packets that clients sent.
+    pub missed: u64,
     pub resends: u64,
     pub handshakes: u64,
     pub migrations: u64,
@@ -165,6 +167,12 @@ impl Listener {
     /// Bytes that wait to be sent to a peer.
     pub fn backlog(&self, peer: PeerId) -> usize {
         self.peers.get(&peer).map_or(0, |known| known.session.outbox.backlog())
+    }
+
+    /// The smoothed round trip, once one has been measured.
+    pub fn round_trip_ms(&self, peer: PeerId) -> Option<u64> {
+        let round_trip = self.peers.get(&peer)?.session.outbox.round_trip;
+        round_trip.least_ms.map(|_| round_trip.ms())
     }
 
     /// Ends a session, and repeats the reason until the client has heard it.
@@ -319,6 +327,7 @@ impl Listener {
             return self.traffic.dropped += 1;
         };
         known.greeting = None;
+        self.traffic.missed += arrival.skipped;
         if known.moving.is_some_and(|(to, token)| to == path && arrival.response == Some(token)) {
             (known.path, known.moving) = (path, None);
             self.traffic.migrations += 1;

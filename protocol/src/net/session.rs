@@ -43,6 +43,8 @@ struct Closing {
 pub(super) struct Arrival {
     /// No later packet of the peer's has arrived before it.
     pub(super) newest: bool,
+    /// Packets that it has overtaken. Nearly always they are lost.
+    pub(super) skipped: u64,
     pub(super) clock: Option<u32>,
     pub(super) response: Option<u64>,
     pub(super) close: Option<Farewell>,
@@ -111,6 +113,8 @@ impl Session {
         self.seen.is_fresh(nonce).then_some(())?;
         let length = self.cipher.read_message(nonce, sealed, &mut plain).ok()?;
         let newest = nonce >= self.seen.after_highest;
+        // The peer picks the nonce, so one packet must not count for much.
+        let skipped = nonce.saturating_sub(self.seen.after_highest).min(128);
         self.seen.insert(nonce);
         self.last_heard = now;
 
@@ -118,7 +122,7 @@ impl Session {
             return Some(Arrival { offence: Some(Farewell::BAD_STREAM), ..Arrival::default() });
         };
         let Frame { response, close, .. } = frame;
-        let mut arrival = Arrival { newest, response, close, ..Arrival::default() };
+        let mut arrival = Arrival { newest, skipped, response, close, ..Arrival::default() };
         if let Some(ack) = frame.ack {
             self.outbox.acknowledge(now, ack);
             arrival.clock = Some(ack.clock);

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod admin;
 mod map;
 mod replay;
 
@@ -16,7 +17,7 @@ use wego_protocol::Team;
 use wego_protocol::limits::{MAX_NAME_CHARS, is_plain_text};
 use wego_sim::Seed;
 
-use crate::config::{Config, Files, Overrides};
+use crate::config::{Config, Files, Overrides, Settings};
 use crate::input::{Source, printable};
 use crate::runtime;
 use crate::scenario::{self, Scenario};
@@ -97,6 +98,16 @@ enum Command {
     Audit,
     /// Copies the store as of one moment. A server may be running
     Backup { file: PathBuf },
+    /// Writes the default configuration into a folder, for editing
+    Init { folder: PathBuf },
+    /// Looks at a running server and steers it, through its admin API
+    Admin(admin::Arguments),
+    /// Exits with 0 if a running server answers /healthz
+    Health {
+        /// Ask /readyz instead
+        #[arg(long)]
+        ready: bool,
+    },
 }
 
 fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
@@ -197,15 +208,25 @@ fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<()> {
                 )?
             )?;
         }
+        Some(Command::Init { folder }) => {
+            let count = Files::write_defaults(&folder)?;
+            writeln!(
+                out,
+                "Wrote {count} files. Serve them with: wego-server --config {}",
+                folder.display()
+            )?;
+        }
+        Some(Command::Admin(command)) => command.run(&Settings::alone(path, &overrides)?, out)?,
+        Some(Command::Health { ready }) => {
+            admin::health(&Settings::alone(path, &overrides)?, ready, out)?
+        }
         Some(Command::Audit) => print_audit(&Config::load(path, &overrides)?, out)?,
         Some(Command::Backup { file }) => {
-            Sqlite::read(&Config::load(path, &overrides)?.settings.data_dir)?.back_up(&file)?
+            Sqlite::read(&Settings::alone(path, &overrides)?.data_dir)?.back_up(&file)?
         }
-        Some(Command::Key) => writeln!(
-            out,
-            "{}",
-            runtime::server_key(&Config::load(path, &overrides)?.settings.data_dir)?.public()
-        )?,
+        Some(Command::Key) => {
+            writeln!(out, "{}", runtime::server_key(&Settings::alone(path, &overrides)?)?.public())?
+        }
     }
     Ok(())
 }

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
+
 use crate::input::{Document, Problem, Problems, Source};
 
 const BUILT_IN: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
@@ -41,6 +43,21 @@ impl Files {
     pub(crate) fn built_in(name: &str) -> Option<Result<Source, Problem>> {
         let (name, bytes) = BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?;
         Some(Source::new(&format!("config/{name} (built in)"), bytes))
+    }
+
+    /// Writes every built-in file into a folder. If one is there already, it writes none.
+    pub(crate) fn write_defaults(folder: &Path) -> anyhow::Result<usize> {
+        let files = Self { settings: None, folder: Some(folder.to_owned()) };
+        if let Some(taken) = BUILT_IN.iter().find_map(|(name, _)| files.on_disk(name)) {
+            anyhow::bail!("{} exists already, so nothing was written", taken.display());
+        }
+        for (name, bytes) in BUILT_IN {
+            let path = folder.join(name);
+            std::fs::create_dir_all(path.parent().unwrap_or(folder))
+                .and_then(|()| std::fs::write(&path, bytes))
+                .with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        Ok(BUILT_IN.len())
     }
 
     pub(crate) fn hosts(&self, name: &str) -> Option<Result<Source, Problem>> {

@@ -30,10 +30,11 @@ impl Rulebooks {
         let mut rulesets = BTreeMap::new();
         for name in files.list("rulesets").iter().filter_map(|file| file.strip_suffix(".toml")) {
             let file = format!("rulesets/{name}.toml");
-            let layers = [Files::built_in(BASE), Files::built_in(&file), files.hosts(&file)];
+            let layers = [BASE, &file].map(|name| [Files::built_in(name), files.hosts(name)]);
             let mut document = Document::empty(&file);
             layers
                 .into_iter()
+                .flatten()
                 .flatten()
                 .filter_map(|source| parse(source, problems))
                 .for_each(|layer| document.overlay(layer));

@@ -4,24 +4,26 @@ mod files;
 mod game;
 mod modes;
 mod overrides;
+mod secrets;
 mod settings;
 mod world;
 
 pub(crate) use files::Files;
 pub(crate) use game::{Rulebooks, item_kinds};
-pub(crate) use modes::{Mode, Modes, Squad};
+pub(crate) use modes::{Mode, Modes, Squad, WrittenSoldier};
 pub(crate) use overrides::Overrides;
-pub(crate) use settings::{Retention, RoundTimes, SessionLimits, Settings};
+pub(crate) use settings::{LogFormat, Retention, RoundTimes, SessionLimits, Settings};
 
 pub(crate) use world::{Location, World};
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use wego_sim::Catalog;
 
 use crate::input::Problems;
 use crate::maps::Atlas;
+use crate::replay::sha256;
 use crate::ticket::Keyring;
 
 pub(crate) struct Config {
@@ -30,6 +32,8 @@ pub(crate) struct Config {
     pub(crate) catalog: Catalog,
     pub(crate) modes: Modes,
     pub(crate) world: Option<Arc<World>>,
+    /// What it was loaded from, for loading it again.
+    origin: (Option<PathBuf>, Overrides),
 }
 
 impl Config {
@@ -53,8 +57,38 @@ impl Config {
                 catalog,
                 modes,
                 world,
+                origin: (path.map(Path::to_owned), overrides.clone()),
             },
         );
         problems.or(config)
+    }
+
+    /// Reads its files again. Also returns the changed settings that must wait for a restart.
+    pub(crate) fn reload(&self) -> anyhow::Result<(Self, Vec<&'static str>)> {
+        let mut new = Self::load(self.origin.0.as_deref(), &self.origin.1)?;
+        let names = |config: &Self| -> Vec<String> {
+            config.world.iter().flat_map(|world| world.locations.keys().cloned()).collect()
+        };
+        anyhow::ensure!(
+            names(self) == names(&new),
+            "adding or removing a location takes a restart"
+        );
+        // Travellers are disturbed only by a world that has changed.
+        if serde_json::json!(new.world) == serde_json::json!(self.world) {
+            new.world.clone_from(&self.world);
+        }
+        let waiting = new.settings.keep_fixed(&self.settings);
+        Ok((new, waiting))
+    }
+
+    /// The same on servers that play the same game under the same limits. No secret, address or
+    /// path goes into it. It has 48 bits, so that a metric holds it exactly.
+    pub(crate) fn hash(&self) -> u64 {
+        let Settings { round, lobby, net, limits, auth, .. } = &self.settings;
+        let all =
+            serde_json::json!([round, lobby, net, limits, auth.guests, self.modes, self.world]);
+        sha256(all.to_string().as_bytes())[..6]
+            .iter()
+            .fold(0, |hash, byte| hash << 8 | u64::from(*byte))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use wego_protocol::limits::{MAX_NAME_CHARS, MAX_SQUAD, is_plain_text};
 use wego_protocol::{ItemKind, ModeInfo, Reason, Stats};
 use wego_sim::{Catalog, Grid, Rules};
@@ -17,14 +17,17 @@ const MAX_TEAMS: u8 = 8;
 const MAX_PLAYERS_PER_TEAM: u8 = 8;
 const MAX_MODES: usize = 256;
 
+#[derive(Serialize)]
 pub(crate) struct Modes {
     default: String,
     all: BTreeMap<String, Arc<Mode>>,
 }
 
+#[derive(Serialize)]
 pub(crate) struct Mode {
     pub(crate) info: ModeInfo,
     pub(crate) fill_after_ms: Option<u32>,
+    #[serde(skip)]
     pub(crate) rules: Arc<Rules>,
     /// `rules`, as clients are sent them.
     pub(crate) rules_json: Arc<str>,
@@ -33,6 +36,7 @@ pub(crate) struct Mode {
     pub(crate) squads: Vec<Arc<Squad>>,
 }
 
+#[derive(Serialize)]
 pub(crate) struct Squad {
     pub(crate) members: Vec<(String, Stats, Vec<ItemKind>)>,
 }
@@ -61,7 +65,7 @@ struct WrittenSquad {
 }
 
 #[derive(Deserialize)]
-pub(super) struct WrittenSoldier {
+pub(crate) struct WrittenSoldier {
     pub(super) name: String,
     pub(super) agility: Option<u8>,
     pub(super) endurance: Option<u8>,
@@ -81,6 +85,29 @@ impl Mode {
             .iter()
             .position(|known| name.is_empty() || *known == name.to_lowercase());
         index.map(|index| self.squads[index].clone()).ok_or(Reason::UNKNOWN_SQUAD)
+    }
+}
+
+impl Squad {
+    /// One that a backend has put together for a single match.
+    pub(crate) fn custom(soldiers: &[WrittenSoldier], rules: &Rules) -> Result<Self, String> {
+        if !(1..=MAX_SQUAD).contains(&soldiers.len()) {
+            return Err(format!("soldiers: a squad has 1 to {MAX_SQUAD} soldiers"));
+        }
+        let member = |(index, soldier): (usize, &WrittenSoldier)| {
+            let kind = |name: &String| {
+                rules.kind(name).ok_or_else(|| {
+                    format!("soldiers[{index}].items: there is no item called {name:?}")
+                })
+            };
+            let items = soldier.items.iter().map(kind).collect::<Result<Vec<_>, _>>()?;
+            let (stats, mut faults) = soldier.review(rules.can_carry(&items));
+            match faults.next() {
+                Some((field, why)) => Err(format!("soldiers[{index}].{field}: {why}")),
+                None => Ok((soldier.name.clone(), stats, items)),
+            }
+        };
+        Ok(Self { members: soldiers.iter().enumerate().map(member).collect::<Result<_, _>>()? })
     }
 }
 
@@ -260,22 +287,13 @@ fn load_squads(
 }
 
 impl WrittenSoldier {
-    pub(super) fn check(
-        self,
-        checked: &Checked,
-        (document, key): (&Document, &str),
-        problems: &mut Problems,
-    ) -> (String, Stats, Vec<ItemKind>) {
+    /// His stats, and each field that is unfit with the reason. `fits` says whether his items do.
+    fn review(&self, fits: bool) -> (Stats, impl Iterator<Item = (&'static str, &'static str)>) {
         let average = Stats::default();
         let stats = Stats {
             agility: self.agility.unwrap_or(average.agility),
             endurance: self.endurance.unwrap_or(average.endurance),
         };
-        let kinds = |catalog: &Catalog| {
-            item_kinds(catalog, &self.items, (document, &format!("{key}.items")), problems)
-        };
-        let items = checked.catalog.as_ref().map(kinds).unwrap_or_default();
-        let mut all_rules = checked.rulesets.values().filter_map(|(_, rules)| rules.as_ref());
         let checks = [
             (
                 is_plain_text(&self.name, MAX_NAME_CHARS),
@@ -284,15 +302,26 @@ impl WrittenSoldier {
             ),
             ((1..=10).contains(&stats.agility), "agility", "stats run from 1 to 10"),
             ((1..=10).contains(&stats.endurance), "endurance", "stats run from 1 to 10"),
-            (
-                all_rules.all(|rules| rules.can_carry(&items)),
-                "items",
-                "this is more than his slots and inventory hold",
-            ),
+            (fits, "items", "this is more than his slots and inventory hold"),
         ];
-        for (_, field, message) in checks.into_iter().filter(|(holds, ..)| !holds) {
-            problems.add(document.problem(&format!("{key}.{field}"), message));
-        }
+        (stats, checks.into_iter().filter(|(holds, ..)| !holds).map(|(_, field, why)| (field, why)))
+    }
+
+    pub(super) fn check(
+        self,
+        checked: &Checked,
+        (document, key): (&Document, &str),
+        problems: &mut Problems,
+    ) -> (String, Stats, Vec<ItemKind>) {
+        let kinds = |catalog: &Catalog| {
+            item_kinds(catalog, &self.items, (document, &format!("{key}.items")), problems)
+        };
+        let items = checked.catalog.as_ref().map(kinds).unwrap_or_default();
+        let mut all_rules = checked.rulesets.values().filter_map(|(_, rules)| rules.as_ref());
+        let (stats, faults) = self.review(all_rules.all(|rules| rules.can_carry(&items)));
+        faults.for_each(|(field, why)| {
+            problems.add(document.problem(&format!("{key}.{field}"), why))
+        });
         (self.name, stats, items)
     }
 }

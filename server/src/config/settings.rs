@@ -2,15 +2,16 @@
 
 use std::net::SocketAddr;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use tracing_subscriber::EnvFilter;
 use wego_protocol::limits::{MAX_CLIENT_MESSAGE, MAX_SERVER_MESSAGE};
 use wego_protocol::net::{Limits, Rate};
 
-use super::Files;
 use super::files::parse;
+use super::secrets::Admin;
+use super::{Files, Overrides};
 use crate::input::{Document, Problems};
 use crate::ticket::{Auth, Keyring};
 
@@ -21,8 +22,13 @@ pub(crate) struct Settings {
     pub(crate) listen: SocketAddr,
     pub(crate) http: SocketAddr,
     pub(crate) data_dir: PathBuf,
+    /// Empty for the one in `data_dir`.
+    pub(crate) key_file: PathBuf,
     pub(crate) workers: u32,
     pub(crate) log: String,
+    pub(crate) log_format: LogFormat,
+    pub(crate) drain_ms: u32,
+    pub(crate) admin: Admin,
     pub(crate) round: RoundTimes,
     pub(crate) lobby: LobbyLimits,
     pub(crate) net: Limits,
@@ -31,20 +37,27 @@ pub(crate) struct Settings {
     pub(crate) auth: Auth,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum LogFormat {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct RoundTimes {
     pub(crate) planning_ms: u32,
     pub(crate) playback_ms: u32,
     pub(crate) forfeit_ms: u32,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct LobbyLimits {
     pub(crate) rooms: u32,
     pub(crate) waiting_ms: u32,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct SessionLimits {
     pub(crate) messages: Rate,
     pub(crate) excess: Rate,
@@ -53,7 +66,7 @@ pub(crate) struct SessionLimits {
     pub(crate) search_nodes: Rate,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 pub(crate) struct Retention {
     pub(crate) keep: u32,
     pub(crate) megabytes: u32,
@@ -68,10 +81,36 @@ impl Settings {
         let mut document = parse(Files::built_in("server.toml")?, problems)?;
         let hosts = files.host_settings().and_then(|source| parse(source, problems));
         hosts.into_iter().chain(overrides).for_each(|over| document.overlay(over));
-        let settings: Self = document.read(problems)?;
+        let mut settings: Self = document.read(problems)?;
+        settings.admin.load(files, &document, problems);
+        if !settings.key_file.as_os_str().is_empty() {
+            settings.key_file = files.resolve(&settings.key_file);
+        }
         settings.check(&document, problems);
         let keyring = Keyring::load(&settings.auth, files, &document, problems);
         Some((settings, keyring))
+    }
+
+    /// For commands that talk to a running server, which a bad edit of its maps must not stop.
+    pub(crate) fn alone(path: Option<&Path>, overrides: &Overrides) -> Result<Self, Problems> {
+        let mut problems = Problems::default();
+        let loaded = Self::load(&Files::new(path), overrides.split().1, &mut problems);
+        problems.or(loaded.map(|(settings, _)| settings))
+    }
+
+    /// Goes back to `running` in all that only a restart can change. Returns the keys that differed.
+    pub(super) fn keep_fixed(&mut self, running: &Self) -> Vec<&'static str> {
+        let mut differed = Vec::new();
+        macro_rules! keep {
+            ($($key:ident),*) => {$(
+                if self.$key != running.$key {
+                    self.$key.clone_from(&running.$key);
+                    differed.push(stringify!($key));
+                }
+            )*};
+        }
+        keep!(listen, http, data_dir, key_file, workers, log, log_format, admin, net, replays);
+        differed
     }
 
     fn check(&self, document: &Document, problems: &mut Problems) {
@@ -85,6 +124,7 @@ impl Settings {
         };
         let Self { round, lobby, net, limits, .. } = self;
         bound("workers", self.workers, 0..=256);
+        bound("drain_ms", self.drain_ms, 0..=DAY_MS);
         bound("round.planning_ms", round.planning_ms, 1..=DAY_MS);
         bound("round.playback_ms", round.playback_ms, 0..=DAY_MS);
         bound("round.forfeit_ms", round.forfeit_ms, 1..=DAY_MS);

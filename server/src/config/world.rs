@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use wego_protocol::limits::{MAX_NAME_CHARS, is_plain_text};
 use wego_protocol::{BattleId, Cell, ItemKind, Landmarks, Stats};
 use wego_sim::{Map, Rules, Terrain};
@@ -13,12 +13,13 @@ use super::modes::WrittenSoldier;
 use super::{Files, item_kinds};
 use crate::input::{Document, Problems};
 use crate::maps::{Atlas, Regions};
-use crate::replay::sha256;
+use crate::replay::id_from_name;
 
 const MAX_LOCATIONS: usize = 1024;
 const MAX_CAPACITY: u16 = 500;
 const MAX_NPCS: usize = 256;
 
+#[derive(Serialize)]
 pub(crate) struct World {
     pub(crate) rules: Arc<Rules>,
     pub(crate) capacity: usize,
@@ -31,6 +32,7 @@ pub(crate) struct World {
     pub(crate) locations: BTreeMap<String, Arc<Location>>,
 }
 
+#[derive(Serialize)]
 pub(crate) struct Location {
     pub(crate) name: String,
     /// Its room's id, which follows from its name.
@@ -42,6 +44,7 @@ pub(crate) struct Location {
     pub(crate) posts: Vec<(Cell, Arc<Npc>)>,
 }
 
+#[derive(Serialize)]
 pub(crate) struct Npc {
     pub(crate) name: String,
     pub(crate) stats: Stats,
@@ -186,9 +189,7 @@ impl World {
                     .clone()
                     .with_landmarks(Landmarks { city: location.hospital.is_some(), exits }),
             );
-            let id = BattleId(
-                sha256(name.as_bytes()).first_chunk().map_or(0, |bytes| u64::from_be_bytes(*bytes)),
-            );
+            let id = id_from_name(&name);
             locations.insert(
                 name.clone(),
                 Arc::new(Location {

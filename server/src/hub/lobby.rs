@@ -1,6 +1,6 @@
 //! Where each player is. One thread keeps it and each has one place, so nobody is seated twice.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use metrics::gauge;
@@ -20,9 +20,18 @@ pub(super) struct Lobby {
     pub(super) parties: BTreeMap<Code, Party>,
     pub(super) quick_matches: BTreeMap<String, Code>,
     pub(super) timers: Timers<Code>,
-    pub(super) battles: BTreeMap<BattleId, Vec<Arc<str>>>,
+    pub(super) battles: BTreeMap<BattleId, Roster>,
+    /// Travellers whose character must be fetched anew before their next location.
+    pub(super) parcels_for: HashSet<Arc<str>>,
+    /// While it is on, parties gather and no battle starts.
+    pub(super) draining: bool,
     pub(super) messages: Vec<(PeerId, ServerMessage)>,
     pub(super) commands: Commands,
+}
+
+pub(super) struct Roster {
+    pub(super) mode: String,
+    pub(super) accounts: Vec<Arc<str>>,
 }
 
 pub(super) struct Account {
@@ -44,6 +53,12 @@ pub(super) enum Place {
     },
 }
 
+impl Account {
+    pub(super) fn away(name: String, place: Place) -> Self {
+        Self { name, peer: None, instance: 0, place }
+    }
+}
+
 impl Lobby {
     pub(super) fn new(config: Arc<Config>, entropy: Entropy) -> Self {
         let (accounts, parties, quick_matches, timers, battles, messages, commands) =
@@ -56,6 +71,8 @@ impl Lobby {
             quick_matches,
             timers,
             battles,
+            parcels_for: HashSet::new(),
+            draining: false,
             messages,
             commands,
         }
@@ -154,7 +171,7 @@ impl Lobby {
     }
 
     pub(super) fn close_battle(&mut self, battle: BattleId) {
-        for account in self.battles.remove(&battle).unwrap_or_default() {
+        for account in self.battles.remove(&battle).into_iter().flat_map(|roster| roster.accounts) {
             if self.seat_of(&account).is_some_and(|(his, _)| his == battle) {
                 self.make_idle(&account);
             }
@@ -167,10 +184,8 @@ impl Lobby {
         for (room, command) in rooms {
             let seated: Vec<(Arc<str>, Place)> = match &command {
                 Command::Resume(arena) => {
-                    self.battles.insert(
-                        room,
-                        arena.seats().into_iter().map(|(account, _)| account).collect(),
-                    );
+                    let accounts = arena.seats().into_iter().map(|(account, _)| account).collect();
+                    self.battles.insert(room, Roster { mode: arena.mode().to_owned(), accounts });
                     arena
                         .seats()
                         .into_iter()
@@ -196,10 +211,7 @@ impl Lobby {
                     }
                     _ => {}
                 }
-                self.accounts.insert(
-                    account,
-                    Account { name: String::new(), peer: None, instance: 0, place },
-                );
+                self.accounts.insert(account, Account::away(String::new(), place));
             }
         }
         self.count_rooms();
@@ -224,9 +236,14 @@ impl Lobby {
     }
 
     pub(super) fn count_rooms(&self) {
-        let queued =
-            self.quick_matches.values().filter_map(|code| self.parties.get(code)).map(Party::size);
-        gauge!(crate::metrics::QUEUED).set(queued.sum::<usize>() as f64);
+        let open = self.quick_matches.values().filter_map(|code| self.parties.get(code));
+        // A drain holds full queues back too.
+        let queued: usize = match self.draining {
+            true => self.parties.values().filter(|party| !party.private).map(Party::size).sum(),
+            false => open.map(Party::size).sum(),
+        };
+        gauge!(crate::metrics::QUEUED).set(queued as f64);
+        gauge!(crate::metrics::ARENAS).set(self.battles.len() as f64);
         gauge!(crate::metrics::ROOMS).set(self.rooms() as f64);
     }
 

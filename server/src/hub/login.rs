@@ -8,6 +8,7 @@ use wego_protocol::{ClientMessage, Credential, Farewell, ServerMessage};
 
 use super::Hub;
 use crate::replay::sha256;
+use crate::store::Penalty;
 use crate::ticket::MAX_SUBJECT_CHARS;
 
 impl Hub {
@@ -25,6 +26,9 @@ impl Hub {
             return Err(Farewell::BAD_LOGIN);
         };
         let (account, name) = self.identify(name, &credential)?;
+        if self.suffers(&account, Penalty::Ban) {
+            return Err(Farewell::BANNED);
+        }
         let earlier = self.lobby.connection_of(&account);
         // Otherwise two clients on one account would take it from each other for ever.
         if resume && earlier.is_some_and(|(_, known)| known != instance) {
@@ -44,6 +48,9 @@ impl Hub {
                 modes: self.config.modes.infos(),
             },
         ));
+        if self.lobby.draining {
+            self.lobby.messages.push((peer, ServerMessage::Draining { on: true }));
+        }
         self.lobby.connect(account, name, peer, instance);
         Ok(())
     }
@@ -59,7 +66,8 @@ impl Hub {
                 return Err(Farewell::NO_GUESTS);
             }
             Credential::Guest(secret) => {
-                (format!("guest:{}", hex::encode(&sha256(secret)[..16])), name)
+                let kind = if secret.starts_with(&Credential::BOT_MARK) { "bot" } else { "guest" };
+                (format!("{kind}:{}", hex::encode(&sha256(secret)[..16])), name)
             }
             Credential::Ticket(ticket) => {
                 let claims = self.config.keyring.verify(ticket, (self.date)());
@@ -67,7 +75,7 @@ impl Hub {
                     .filter(|claims| is_plain_text(&claims.sub, MAX_SUBJECT_CHARS))
                     .ok_or(Farewell::BAD_TICKET)?;
                 (
-                    format!("user:{}", claims.sub),
+                    format!("{}{}", if claims.bot { "bot:user:" } else { "user:" }, claims.sub),
                     claims
                         .name
                         .map_or(name, |claimed| claimed.chars().take(MAX_NAME_CHARS).collect()),

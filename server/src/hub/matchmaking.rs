@@ -6,7 +6,7 @@ use wego_protocol::net::Moment;
 use wego_protocol::{BattleId, PlayerInfo, Reason, Seat, ServerMessage, Team, WaitingRoom};
 use wego_sim::Seed;
 
-use super::lobby::{Lobby, Place};
+use super::lobby::{Lobby, Place, Roster};
 use crate::config::{Mode, Squad};
 use crate::room::{Command, Entrant, Opening};
 
@@ -16,23 +16,68 @@ const CODE_LETTERS: &[u8] = b"ABCDEFGHJKLMNPQRSTUVWXYZ23456789";
 pub(super) type Code = [u8; 6];
 
 pub(super) struct Party {
-    mode: Arc<Mode>,
-    private: bool,
+    pub(super) mode: Arc<Mode>,
+    pub(super) private: bool,
     /// In order of arrival. The first owns a private room.
-    members: Vec<Member>,
+    pub(super) members: Vec<Member>,
     /// When a private room is given up, or a quick match is filled with computer squads.
     deadline: Moment,
+    /// It would have started, but for a drain.
+    held: bool,
 }
 
-struct Member {
-    account: Arc<str>,
-    squad: Arc<Squad>,
+pub(super) struct Member {
+    pub(super) account: Arc<str>,
+    pub(super) squad: Arc<Squad>,
     seat: Seat,
     /// If he is away, when he loses his place.
     lapses: Moment,
 }
 
 impl Party {
+    pub(super) fn new(mode: Arc<Mode>, private: bool, deadline: Moment) -> Self {
+        Self { mode, private, members: Vec::new(), deadline, held: false }
+    }
+
+    pub(super) fn seat(
+        &mut self,
+        account: &Arc<str>,
+        squad: Arc<Squad>,
+        team: Option<Team>,
+    ) -> Result<(), Reason> {
+        let seat = self.free_seat(team).ok_or(Reason::TEAM_FULL)?;
+        self.members.push(Member { account: account.clone(), squad, seat, lapses: Moment::NEVER });
+        Ok(())
+    }
+
+    /// Whether every map of its mode has a spawn for each soldier, whichever side his team gets.
+    pub(super) fn fits_the_maps(&self) -> bool {
+        let mut sizes = vec![0; self.mode.info.teams.into()];
+        for seat in (0..self.mode.seats() as u32).map(Seat) {
+            sizes[self.team_of(seat).0 as usize - 1] += self.squad_of(seat).members.len();
+        }
+        let mut sides =
+            self.mode.arenas.iter().flat_map(|arena| arena.spawns.iter().take(sizes.len()));
+        sides.all(|cells| sizes.iter().all(|size| *size <= cells.len()))
+    }
+
+    /// Takes up an edited mode, unless its seats or squads are no longer the ones that were chosen.
+    pub(super) fn follow(&mut self, edited: &Arc<Mode>) {
+        if edited.info == self.mode.info {
+            for member in &mut self.members {
+                let index = self.mode.squads.iter().position(|old| Arc::ptr_eq(old, &member.squad));
+                member.squad = edited.squads[index.unwrap_or(0)].clone();
+            }
+            self.mode = edited.clone();
+        }
+    }
+
+    /// A free seat has the computer's.
+    fn squad_of(&self, seat: Seat) -> &Arc<Squad> {
+        let member = self.members.iter().find(|member| member.seat == seat);
+        member.map_or(&self.mode.squads[0], |member| &member.squad)
+    }
+
     pub(super) fn size(&self) -> usize {
         self.members.len()
     }
@@ -63,18 +108,17 @@ impl Lobby {
         mode: &str,
         squad: &str,
     ) -> Result<(), Reason> {
-        let mode = self.config.modes.get(mode)?.clone();
+        let mode = self.config.modes.get(mode)?;
+        // A party that gathered before a reload may still have the older mode.
+        let waiting =
+            self.quick_matches.get(&mode.info.name).and_then(|code| self.parties.get(code));
+        let mode = waiting.map_or(mode, |party| &party.mode).clone();
         let squad = mode.squad(squad)?;
         let code = match self.quick_matches.get(&mode.info.name) {
             Some(code) => *code,
             None => {
                 let deadline = mode.fill_after_ms.map_or(Moment::NEVER, |ms| now + ms.into());
-                let code = self.open_party(Party {
-                    mode: mode.clone(),
-                    private: false,
-                    members: Vec::new(),
-                    deadline,
-                })?;
+                let code = self.open_party(Party::new(mode.clone(), false, deadline))?;
                 self.quick_matches.insert(mode.info.name.clone(), code);
                 code
             }
@@ -96,7 +140,7 @@ impl Lobby {
         let mode = self.config.modes.get(mode)?.clone();
         let (squad, deadline) =
             (mode.squad(squad)?, now + self.config.settings.lobby.waiting_ms.into());
-        let code = self.open_party(Party { mode, private: true, members: Vec::new(), deadline })?;
+        let code = self.open_party(Party::new(mode, true, deadline))?;
         self.join_party(code, account, squad, None)
     }
 
@@ -189,8 +233,7 @@ impl Lobby {
         team: Option<Team>,
     ) -> Result<(), Reason> {
         let party = self.parties.get_mut(&code).ok_or(Reason::UNKNOWN_ROOM)?;
-        let seat = party.free_seat(team).ok_or(Reason::TEAM_FULL)?;
-        party.members.push(Member { account: account.clone(), squad, seat, lapses: Moment::NEVER });
+        party.seat(account, squad, team)?;
         self.accounts.entry(account.clone()).and_modify(|known| known.place = Place::Party(code));
         if party.is_complete() {
             self.start_battle(code)
@@ -206,9 +249,10 @@ impl Lobby {
             self.disband(code);
             return self.count_rooms();
         };
+        let deadline = if party.held { Moment::NEVER } else { party.deadline };
         self.timers.set(
             code,
-            party.members.iter().map(|member| member.lapses).fold(party.deadline, Moment::min),
+            party.members.iter().map(|member| member.lapses).fold(deadline, Moment::min),
         );
         let players: Vec<PlayerInfo> =
             party.members.iter().map(|member| self.player_info(party, member.seat)).collect();
@@ -243,13 +287,32 @@ impl Lobby {
         }
     }
 
-    /// Free seats go to the computer.
+    /// Turning it off starts the battles that it held back.
+    pub(super) fn set_draining(&mut self, on: bool) {
+        self.draining = on;
+        let held = self.parties.iter().filter(|(_, party)| party.held && !on);
+        held.map(|(code, _)| *code)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|code| self.start_battle(code));
+    }
+
     fn start_battle(&mut self, code: Code) {
-        let Some(party) = self.disband(code) else { return };
-        let battle = BattleId(self.entropy.word());
+        if self.draining {
+            self.parties.entry(code).and_modify(|party| party.held = true);
+            self.quick_matches.retain(|_, queue| *queue != code);
+            self.review(code);
+        } else if let Some(party) = self.disband(code) {
+            let battle = BattleId(self.entropy.word());
+            self.open_battle(battle, party);
+        }
+    }
+
+    /// Free seats go to the computer.
+    pub(super) fn open_battle(&mut self, battle: BattleId, party: Party) {
         let entrant = |seat: Seat| {
             let member = party.members.iter().find(|member| member.seat == seat);
-            let squad = member.map_or(&party.mode.squads[0], |member| &member.squad).clone();
+            let squad = party.squad_of(seat).clone();
             let peer =
                 member.and_then(|member| self.connection_of(&member.account)).map(|(peer, _)| peer);
             let account = member.map(|member| member.account.clone()).unwrap_or_default();
@@ -261,10 +324,11 @@ impl Lobby {
                 .entry(member.account.clone())
                 .and_modify(|known| known.place = Place::Seated(battle, member.seat));
         }
-        self.battles
-            .insert(battle, party.members.into_iter().map(|member| member.account).collect());
+        let accounts = party.members.into_iter().map(|member| member.account).collect();
+        self.battles.insert(battle, Roster { mode: party.mode.info.name.clone(), accounts });
         let opening = Opening {
             mode: party.mode,
+            config: self.config.clone(),
             seed: Seed(self.entropy.bytes()),
             lot: self.entropy.word(),
             entrants,

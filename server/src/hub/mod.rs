@@ -1,15 +1,19 @@
 //! All that the socket's thread does, apart from the socket: sessions, logins and the lobby.
 
+mod arrange;
 mod lobby;
 mod login;
 mod matchmaking;
+mod steering;
 mod travel;
 mod visitor;
 
-use std::collections::{BTreeSet, HashMap};
+pub(crate) use arrange::{Lineup, Objection};
+
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
 
-use metrics::{counter, gauge};
+use metrics::{counter, gauge, histogram};
 use wego_protocol::limits::{MAX_CHAT_CHARS, is_plain_text};
 use wego_protocol::net::{
     Entropy, Listener, ListenerEvent, Moment, Path, PeerId, ServerKey, Timers, Versions,
@@ -21,6 +25,7 @@ use self::visitor::Visitor;
 use crate::config::Config;
 use crate::metrics as names;
 use crate::room::{Command, Commands, Errand, Output, refusal};
+use crate::store::{Penalty, Sanction};
 
 /// A replay's parts are let through only while less than this waits for the client.
 const BULK_BYTES: usize = 1 << 20;
@@ -37,7 +42,10 @@ pub(crate) struct Hub {
     holding: BTreeSet<PeerId>,
     next_release: Moment,
     lobby: Lobby,
-    /// Seconds since 1970. Only tickets are judged by it.
+    sanctions: HashMap<(Penalty, Arc<str>), Sanction>,
+    /// The keys of the latest announcements, so that a retry repeats none.
+    announced: VecDeque<String>,
+    /// Seconds since 1970. Only tickets and sanctions are judged by it.
     date: fn() -> u64,
     /// While the workers are behind, players' messages to rooms are refused.
     pub(crate) congested: bool,
@@ -63,6 +71,8 @@ impl Hub {
             login_deadlines: Timers::default(),
             holding: BTreeSet::new(),
             next_release: Moment::NEVER,
+            sanctions: HashMap::new(),
+            announced: VecDeque::new(),
             date,
             congested: false,
         }
@@ -82,11 +92,10 @@ impl Hub {
                 self.send_from_room(now, peer, message)
             }
             Output::Closed => self.lobby.close_battle(battle),
-            Output::Fetched(account, character) => {
-                self.lobby.fetched(account, character.map(|character| *character))
-            }
+            Output::Fetched(arrival) => self.lobby.send_on(*arrival, None),
+            Output::Played(locked) => histogram!(names::LOCK_TO_RESULT).record(locked.elapsed()),
             Output::Released(arrival, turned_away) => self.lobby.send_on(*arrival, turned_away),
-            Output::Send(..) | Output::Replay(..) | Output::Commit(_) => {}
+            Output::Send(..) | Output::Replay(..) | Output::Commit(_) | Output::Job(_) => {}
         }
         self.settle(now);
     }
@@ -107,6 +116,7 @@ impl Hub {
         let traffic = self.listener.take_traffic();
         let counts = [
             (names::DROPPED, traffic.dropped),
+            (names::MISSED, traffic.missed),
             (names::RESENDS, traffic.resends),
             (names::HANDSHAKES, traffic.handshakes),
             (names::MIGRATIONS, traffic.migrations),
@@ -140,6 +150,7 @@ impl Hub {
         self.settle(now);
         // Their going is no reason to play a round without them.
         self.lobby.commands.clear();
+        self.tell_sites(|| Command::Save);
     }
 
     /// Whether every client has heard that its session is over.
@@ -207,6 +218,9 @@ impl Hub {
         if !in_time && !visitor.excess.take(limits.excess, now, 1) {
             return self.dismiss(now, peer, Farewell::KICKED);
         }
+        if let Some(ms) = self.listener.round_trip_ms(peer) {
+            histogram!(names::ROUND_TRIP).record(ms as f64 / 1000.0);
+        }
         let refused = match ClientMessage::decode(bytes) {
             Err(error) => {
                 refusal(Err(bytes.first().copied().unwrap_or(0)), Reason::from(error).into())
@@ -235,6 +249,9 @@ impl Hub {
             | ClientMessage::Ready { battle, .. }
             | ClientMessage::Resign { battle }
             | ClientMessage::Act { location: battle, .. } => Some(*battle),
+            ClientMessage::Chat { .. } if self.suffers(account, Penalty::Mute) => {
+                return Err(Reason::MUTED);
+            }
             ClientMessage::Chat { text, .. } if is_plain_text(text, MAX_CHAT_CHARS) => None,
             ClientMessage::Chat { .. } => return Err(Reason::BAD_TEXT),
             _ => return self.lobby.hear(now, account, message),

@@ -7,13 +7,13 @@ use wego_protocol::{BattleId, ClientMessage, Plan, Reason};
 
 use super::lobby::{Lobby, Place};
 use crate::room::{Arrival, Command, Errand, Way, refusal};
-use crate::store::Holder;
 
 impl Lobby {
     pub(super) fn enter_world(&mut self, account: &Arc<str>) -> Result<(), Reason> {
         let site = self.config.world.as_ref().ok_or(Reason::NO_WORLD)?.location("").id;
         self.place(account, Place::World { site, leaving: false });
-        self.commands.push((site, Command::Fetch(account.clone())));
+        let (account, name) = (account.clone(), String::new());
+        self.fetch(Arrival { account, name, peer: None, character: None, way: Way::Login });
         Ok(())
     }
 
@@ -21,18 +21,34 @@ impl Lobby {
     pub(super) fn tell_site(&mut self, account: &Arc<str>, site: BattleId, peer: Option<PeerId>) {
         self.place(account, Place::World { site, leaving: peer.is_none() });
         self.commands.push((site, Command::World(account.clone(), Errand::Connect(peer))));
+        if peer.is_some() && self.parcels_for.contains(account) {
+            self.recall(account);
+        }
     }
 
-    pub(super) fn fetched(&mut self, account: Arc<str>, character: Option<Holder>) {
-        self.send_on(
-            Arrival { account, name: String::new(), peer: None, character, way: Way::Login },
-            None,
-        );
+    /// Has his parcels delivered between two locations. Says false if he is not in the world.
+    pub(super) fn recall(&mut self, account: &Arc<str>) -> bool {
+        let Place::World { site, .. } = self.place_of(account) else { return false };
+        self.parcels_for.insert(account.clone());
+        self.commands.push((site, Command::World(account.clone(), Errand::Recall)));
+        true
+    }
+
+    /// All work on characters that are in no location goes by one room, so it keeps its order.
+    pub(super) fn porter(&self) -> BattleId {
+        self.config.world.as_ref().map_or(BattleId(0), |world| world.location("").id)
+    }
+
+    fn fetch(&mut self, arrival: Arrival) {
+        self.commands.push((self.porter(), Command::Fetch(Box::new(arrival))));
     }
 
     /// Takes a player whom a location has let go, or turned away, to where his character is.
     pub(super) fn send_on(&mut self, arrival: Arrival, turned_away: Option<Reason>) {
         let account = arrival.account.clone();
+        if turned_away.is_none() && self.parcels_for.remove(&account) {
+            return self.fetch(arrival);
+        }
         let (Some(known), Some(world)) = (self.accounts.get(&account), &self.config.world) else {
             return;
         };
@@ -46,6 +62,7 @@ impl Lobby {
             self.messages.push((peer, refusal(Ok(&request), reason.into())));
         }
         if stays_out || !matches!(known.place, Place::World { leaving: false, .. }) {
+            self.parcels_for.remove(&account);
             return self.make_idle(&account);
         }
         let site = world

@@ -14,6 +14,7 @@ use crate::input::{Problem, Problems};
 const ENDINGS: [&str; 5] = ["txt", "map", "tmx", "tmj", "json"];
 
 /// A map that is ready for battles.
+#[derive(serde::Serialize)]
 pub(crate) struct Arena {
     pub(crate) map: Arc<Map>,
     pub(crate) spawns: Vec<Vec<Cell>>,

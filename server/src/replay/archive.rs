@@ -35,9 +35,13 @@ impl Archive {
         Ok(Self { folder: folder.to_owned(), retention, files, bytes })
     }
 
+    pub(crate) fn path(folder: &Path, battle: BattleId) -> PathBuf {
+        folder.join(format!("{:016x}.{EXTENSION}", battle.0))
+    }
+
     /// The file appears whole or not at all.
     pub(crate) fn save(&mut self, battle: BattleId, replay: &[u8]) -> io::Result<()> {
-        let path = self.folder.join(format!("{:016x}.{EXTENSION}", battle.0));
+        let path = Self::path(&self.folder, battle);
         // A battle that had just ended at a crash comes by again.
         if path.exists() {
             return Ok(());

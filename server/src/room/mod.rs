@@ -2,6 +2,7 @@
 
 mod arena;
 mod chair;
+mod counts;
 mod recovery;
 mod shard;
 mod site;
@@ -11,6 +12,7 @@ pub(crate) use shard::Shard;
 pub(crate) use site::{Arrival, Way};
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use wego_protocol::net::{Moment, PeerId, Rate};
 use wego_protocol::{
@@ -18,9 +20,9 @@ use wego_protocol::{
 };
 use wego_sim::Seed;
 
-use crate::config::{Mode, RoundTimes, Settings, Squad};
+use crate::config::{Config, Mode, RoundTimes, Settings, Squad};
 use crate::replay::Recorder;
-use crate::store::{Commit, Holder};
+use crate::store::{Commit, Job};
 
 const REPLAY_PART_BYTES: usize = 256 << 10;
 const ABORTED: Outcome = Outcome { ending: Ending::ABORTED, winner: None };
@@ -47,8 +49,14 @@ pub(crate) enum Command {
     Message(Seat, ClientMessage),
     Resume(Box<arena::StoredArena>),
     OpenSite(Box<site::SiteStart>),
-    /// Asks the store for an account's character.
-    Fetch(Arc<str>),
+    /// Asks the store for a traveller's character.
+    Fetch(Box<Arrival>),
+    /// Passes through the room's worker, so that it follows what the room has committed.
+    Job(Job),
+    /// For a location: the configuration has been reloaded.
+    Reconfigure(Arc<Config>),
+    /// For a location: commits the steps that could otherwise wait.
+    Save,
     /// For a location, about an account.
     World(Arc<str>, Errand),
     #[cfg(test)]
@@ -60,10 +68,14 @@ pub(crate) enum Errand {
     /// He is back on this session, or has logged out with `None`.
     Connect(Option<PeerId>),
     Message(PeerId, ClientMessage),
+    /// Lets him go for a moment, as soon as there is no battle, so that his parcels can reach him.
+    Recall,
 }
 
 pub(crate) struct Opening {
     pub(crate) mode: Arc<Mode>,
+    /// Its round times and limits are taken from this.
+    pub(crate) config: Arc<Config>,
     pub(crate) seed: Seed,
     /// Picks the map and who starts where.
     pub(crate) lot: u64,
@@ -85,7 +97,11 @@ pub(crate) enum Output {
     Commit(Box<Commit>),
     Replay(BattleId, Arc<[u8]>),
     /// The store fills in the character.
-    Fetched(Arc<str>, Option<Box<Holder>>),
+    Fetched(Box<Arrival>),
+    /// `None` once it has run.
+    Job(Option<Job>),
+    /// Follows the results of a round whose planning ended at this time.
+    Played(Instant),
     /// A location has let a player go, or has turned him away for this reason.
     Released(Box<Arrival>, Option<Reason>),
     Closed,
@@ -115,6 +131,10 @@ impl RoomSettings {
         }
     }
 
+    fn under(self, config: &Config) -> Self {
+        Self::of(&config.settings, self.date_at_zero)
+    }
+
     /// The deadline that gives everyone a whole planning phase once he is back.
     fn after_outage(&self, now: Moment) -> Moment {
         now + self.return_ms.into() + self.times.planning_ms.into()
@@ -133,12 +153,6 @@ pub(crate) fn refusal(request: Result<&ClientMessage, u8>, refusal: Refusal) -> 
         serial,
         refusal,
     }
-}
-
-fn count_ending(battle: BattleId, outcome: Outcome) {
-    let (ending, winner) = (outcome.ending.label(), outcome.winner.map(|team| team.0));
-    tracing::info!(battle = %format_args!("{:016x}", battle.0), ending, winner, "battle ended");
-    metrics::counter!(crate::metrics::BATTLES_FINISHED, "ending" => ending).increment(1);
 }
 
 /// A battle's replay for the archive, and the messages that tell its players of the end.

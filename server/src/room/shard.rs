@@ -37,7 +37,8 @@ impl Shard {
             Command::OpenSite(start) => {
                 self.open(now, id, || Ok(Box::new(Site::open(now, *start, settings))))
             }
-            Command::Fetch(account) => self.outputs.push((id, Output::Fetched(account, None))),
+            Command::Fetch(arrival) => self.outputs.push((id, Output::Fetched(arrival))),
+            Command::Job(job) => self.outputs.push((id, Output::Job(Some(job)))),
             #[cfg(test)]
             Command::Panic => self.serve(now, id, |_| panic!("a test asked for it")),
             command => {
@@ -87,7 +88,7 @@ impl Shard {
             }
             failed => {
                 let error = failed.ok().and_then(Result::err).map(|error| error.to_string());
-                tracing::error!(room = %format_args!("{:016x}", id.0), error, "a room could not open");
+                tracing::error!(battle = %format_args!("{:016x}", id.0), error, "a room could not open");
                 self.outputs.push((id, Output::Closed));
             }
         }
@@ -101,7 +102,7 @@ impl Shard {
             room.advance(now);
         }));
         if served.is_err() {
-            tracing::error!(room = %format_args!("{:016x}", id.0), "a room panicked");
+            tracing::error!(battle = %format_args!("{:016x}", id.0), "a room panicked");
             metrics::counter!(crate::metrics::PANICS).increment(1);
             room.recover(now);
         }

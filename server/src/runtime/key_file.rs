@@ -6,12 +6,14 @@ use std::path::Path;
 use anyhow::Context;
 use wego_protocol::net::{Entropy, ServerKey};
 
+use crate::config::Settings;
 use crate::input::Source;
 
-/// Made on first use. A damaged file is never replaced: clients have pinned its key.
-pub(crate) fn server_key(data_dir: &Path) -> anyhow::Result<ServerKey> {
-    let path = data_dir.join("server.key");
-    if !path.exists() {
+/// Made on first use, unless the host names a file. A damaged file is never replaced: clients have pinned its key.
+pub(crate) fn server_key(settings: &Settings) -> anyhow::Result<ServerKey> {
+    let (data_dir, given) = (&settings.data_dir, settings.key_file != Path::new(""));
+    let path = if given { settings.key_file.clone() } else { data_dir.join("server.key") };
+    if !given && !path.exists() {
         create(data_dir, &path).with_context(|| format!("cannot write {}", path.display()))?;
     }
     let mut secret = [0; 32];

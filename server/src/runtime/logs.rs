@@ -9,6 +9,10 @@ use tracing_subscriber::util::SubscriberInitExt;
 use tracing_subscriber::{EnvFilter, Layer, fmt};
 use wego_protocol::net::{Allowance, Clock, Rate};
 
+use crate::config::{LogFormat, Settings};
+
+/// The target of the admin API's changes. Only the host causes them, and none is dropped.
+pub(crate) const AUDIT: &str = "audit";
 const RATE: Rate = Rate { per_second: 20, burst: 500 };
 
 /// Errors, warnings and the rest each have their own allowance, so chatter cannot hide a fault.
@@ -19,6 +23,9 @@ struct Throttle {
 
 impl<S: Subscriber> Layer<S> for Throttle {
     fn event_enabled(&self, event: &Event<'_>, _: Context<'_, S>) -> bool {
+        if event.metadata().target() == AUDIT {
+            return true;
+        }
         let class = [Level::ERROR, Level::WARN]
             .iter()
             .position(|level| level == event.metadata().level())
@@ -35,11 +42,17 @@ impl<S: Subscriber> Layer<S> for Throttle {
     }
 }
 
-pub(super) fn install(filter: &str, clock: Clock) {
-    let lines = fmt::layer()
-        .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal())
-        .log_internal_errors(false);
+pub(super) fn install(settings: &Settings, clock: Clock) {
+    let lines = fmt::layer().with_writer(std::io::stderr).log_internal_errors(false);
+    let lines = match settings.log_format {
+        LogFormat::Text => lines.with_ansi(std::io::stderr().is_terminal()).boxed(),
+        LogFormat::Json => {
+            // A panic's own report would be the one line that is not JSON.
+            std::panic::set_hook(Box::new(|panic| tracing::error!(%panic, "a thread panicked")));
+            lines.json().flatten_event(true).boxed()
+        }
+    };
     let throttle = Throttle { clock, allowances: Mutex::default() };
-    tracing_subscriber::registry().with(EnvFilter::new(filter)).with(throttle).with(lines).init();
+    let filter = EnvFilter::new(format!("{AUDIT}=info,{}", settings.log));
+    tracing_subscriber::registry().with(filter).with(throttle).with(lines).init();
 }

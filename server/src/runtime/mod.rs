@@ -1,23 +1,31 @@
 //! The threads, sockets and files around the hub and the rooms.
 
-mod http;
+mod desk;
+pub(crate) mod http;
 mod key_file;
 mod logs;
+mod probes;
+mod signals;
 mod socket;
 mod storekeeper;
+mod vitals;
 mod workers;
 
+pub(crate) use desk::Desk;
 pub(crate) use key_file::server_key;
+pub(crate) use logs::AUDIT;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::Receiver;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Context;
 use mio::{Events, Poll, Token, Waker};
-use signal_hook::consts::{SIGINT, SIGTERM};
 use wego_protocol::net::{Clock, Entropy, Moment};
 
+use self::desk::Task;
+use self::probes::Probes;
 use self::socket::Socket;
 use self::storekeeper::{Outages, Storekeeper};
 use self::workers::Workers;
@@ -25,7 +33,7 @@ use crate::config::Config;
 use crate::hub::Hub;
 use crate::replay::Archive;
 use crate::room::recover;
-use crate::store::{Sqlite, Store, audit};
+use crate::store::{Records, Sqlite, Store, audit};
 
 const SOCKET: Token = Token(0);
 const WAKER: Token = Token(1);
@@ -45,7 +53,8 @@ pub(crate) fn serve(config: Config, stray_variables: &[String]) -> anyhow::Resul
     let (config, clock) = (Arc::new(config), Clock::start());
     let settings = &config.settings;
     let metrics = crate::metrics::install()?;
-    logs::install(&settings.log, clock);
+    crate::metrics::declare_config(&config);
+    logs::install(settings, clock);
     for variable in stray_variables {
         tracing::warn!(?variable, "this variable names no setting, and is ignored");
     }
@@ -58,7 +67,7 @@ pub(crate) fn serve(config: Config, stray_variables: &[String]) -> anyhow::Resul
         );
     }
     let rooms = recover(&mut store, &config, &mut Entropy::system())?;
-    let key = server_key(&settings.data_dir)?;
+    let (sanctions, key) = (store.sanctions()?, server_key(settings)?);
     let replays = settings.data_dir.join("replays");
     let archive = Archive::open(&replays, settings.replays)
         .with_context(|| format!("cannot use {}", replays.display()))?;
@@ -67,77 +76,117 @@ pub(crate) fn serve(config: Config, stray_variables: &[String]) -> anyhow::Resul
     let waker = Arc::new(Waker::new(poll.registry(), WAKER)?);
     let socket = Socket::bind(settings.listen, poll.registry(), SOCKET)
         .with_context(|| format!("cannot listen on UDP {}", settings.listen))?;
-    let stopping = stop_on_signals(waker.clone())?;
-    let outages = Arc::new(Outages::default());
-    let health = http::Health { stopping: stopping.clone(), outages: outages.clone() };
-    let http = http::spawn(settings.http, metrics, health)
+    let (desk, tasks) = Desk::new(waker.clone());
+    let stopping = signals::listen(&desk, config.clone())?;
+    let (draining, outages): (Arc<AtomicBool>, Arc<Outages>) = Default::default();
+    let udp_port = socket.address.port();
+    let http = Probes { metrics, udp_port, draining: draining.clone(), outages: outages.clone() }
+        .spawn(settings.http)
         .with_context(|| format!("cannot listen on TCP {}", settings.http))?;
+    let admin = crate::admin::spawn(settings, desk, replays.clone())
+        .with_context(|| format!("cannot listen on TCP {}", settings.admin.listen))?;
     let workers = Workers::spawn(
         settings,
         Storekeeper { store: Box::new(store), archive, outages },
         clock,
         waker,
     )?;
-    tracing::info!(udp = %socket.address, %http, key = %key.public(), receive_buffer = socket.receive_buffer, "wego is serving");
-
+    tracing::info!(
+        udp = %socket.address,
+        %http,
+        admin = admin.map(tracing::field::display),
+        key = %key.public(),
+        receive_buffer = socket.receive_buffer,
+        "wego is serving"
+    );
     let mut hub = Hub::new(config.clone(), key, Entropy::system(), unix_seconds);
+    for (account, penalty, sanction) in sanctions {
+        hub.set_sanction(clock.now(), account.into(), penalty, Some(sanction));
+    }
     hub.restore(rooms);
-    run(poll, socket, hub, workers, clock, &stopping)
+    Server { poll, socket, hub, workers, tasks, clock, stopping, draining }.run()
 }
 
-fn run(
-    mut poll: Poll,
-    mut socket: Socket,
-    mut hub: Hub,
-    mut workers: Workers,
+/// What the socket's thread holds.
+struct Server {
+    poll: Poll,
+    socket: Socket,
+    hub: Hub,
+    workers: Workers,
+    tasks: Receiver<Task>,
     clock: Clock,
-    stopping: &AtomicBool,
-) -> anyhow::Result<()> {
-    let mut events = Events::with_capacity(4);
-    let mut stop_at = Moment::NEVER;
-    loop {
-        let more_to_read = socket.read(|path, packet| hub.receive(clock.now(), path, packet));
-        let now = clock.now();
-        for (battle, output) in workers.take_outputs()? {
-            hub.deliver(now, battle, output);
-        }
-        if stop_at == Moment::NEVER && stopping.load(Ordering::Relaxed) {
-            tracing::info!("shutting down");
-            hub.shut_down(now);
-            stop_at = now + GOODBYE_MS;
-        }
-        hub.flush(now, |path, packet| socket.write(path, packet));
-        socket.count();
-        hub.congested = workers.dispatch(hub.take_commands());
-        if stop_at <= now || stop_at != Moment::NEVER && hub.is_empty() {
-            workers.finish();
-            return Ok(());
-        }
-        let timeout = match (more_to_read, workers.has_pending()) {
-            (true, _) => Some(Duration::ZERO),
-            (false, true) => Some(Duration::from_millis(1)),
-            (false, false) => clock.until(hub.next_deadline().min(stop_at)),
-        };
-        match poll.poll(&mut events, timeout) {
-            Err(error) if error.kind() != std::io::ErrorKind::Interrupted => {
-                return Err(error.into());
+    stopping: Arc<AtomicBool>,
+    /// For `/readyz`.
+    draining: Arc<AtomicBool>,
+}
+
+/// The stages after a signal to stop, each with when it ends at the latest.
+#[derive(Clone, Copy)]
+enum Stage {
+    Serving,
+    Draining(Moment),
+    SayingGoodbye(Moment),
+    Stopped,
+}
+
+impl Server {
+    fn run(mut self) -> anyhow::Result<()> {
+        let (mut events, mut stage, clock) = (Events::with_capacity(4), Stage::Serving, self.clock);
+        loop {
+            let more_to_read =
+                self.socket.read(|path, packet| self.hub.receive(clock.now(), path, packet));
+            let now = clock.now();
+            for (battle, output) in self.workers.take_outputs()? {
+                self.hub.deliver(now, battle, output);
             }
-            _ => {}
+            self.tasks.try_iter().for_each(|task| task(&mut self.hub, now));
+            stage = self.next_stage(stage, now);
+            self.draining.store(self.hub.is_draining(), Ordering::Relaxed);
+            self.hub.flush(now, |path, packet| self.socket.write(path, packet));
+            self.socket.count();
+            self.hub.congested = self.workers.dispatch(self.hub.take_commands());
+            let stage_ends = match stage {
+                Stage::Serving => Moment::NEVER,
+                Stage::SayingGoodbye(_) if self.hub.is_empty() => now,
+                Stage::Draining(until) | Stage::SayingGoodbye(until) => until,
+                Stage::Stopped => break,
+            };
+            let timeout = match (more_to_read, self.workers.has_pending()) {
+                (true, _) => Some(Duration::ZERO),
+                (false, true) => Some(Duration::from_millis(1)),
+                (false, false) => clock.until(self.hub.next_deadline().min(stage_ends)),
+            };
+            match self.poll.poll(&mut events, timeout) {
+                Err(error) if error.kind() != std::io::ErrorKind::Interrupted => {
+                    return Err(error.into());
+                }
+                _ => {}
+            }
+        }
+        self.workers.finish();
+        Ok(())
+    }
+
+    fn next_stage(&mut self, stage: Stage, now: Moment) -> Stage {
+        match stage {
+            Stage::Serving if self.stopping.load(Ordering::Relaxed) => {
+                tracing::info!(battles = self.hub.arenas(), "draining");
+                let grace = self.hub.config().settings.drain_ms;
+                self.next_stage(Stage::Draining(now + grace.into()), now)
+            }
+            Stage::Draining(until) if until <= now || self.hub.arenas() == 0 => {
+                tracing::info!(saved_battles = self.hub.arenas(), "shutting down");
+                self.hub.set_draining(true);
+                self.hub.shut_down(now);
+                Stage::SayingGoodbye(now + GOODBYE_MS)
+            }
+            // No admin can call this drain off.
+            Stage::Draining(_) => {
+                self.hub.set_draining(true);
+                stage
+            }
+            Stage::SayingGoodbye(until) if until <= now || self.hub.is_empty() => Stage::Stopped,
+            _ => stage,
         }
     }
-}
-
-/// The first signal asks the loop to stop, and a second ends the process at once.
-fn stop_on_signals(waker: Arc<Waker>) -> anyhow::Result<Arc<AtomicBool>> {
-    let stopping = Arc::new(AtomicBool::new(false));
-    let (flag, mut signals) =
-        (stopping.clone(), signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?);
-    std::thread::Builder::new().name("signals".into()).spawn(move || {
-        for _ in signals.forever() {
-            if flag.swap(true, Ordering::Relaxed) || waker.wake().is_err() {
-                std::process::exit(1);
-            }
-        }
-    })?;
-    Ok(stopping)
 }

@@ -26,6 +26,7 @@ pub(super) struct Workers {
     queues: Vec<(SyncSender<Commands>, Commands)>,
     outputs: Receiver<Outputs>,
     threads: Vec<JoinHandle<()>>,
+    held: metrics::Gauge,
 }
 
 impl Workers {
@@ -57,7 +58,7 @@ impl Workers {
             )?);
             queues.push((queue, Vec::new()));
         }
-        Ok(Self { queues, outputs, threads })
+        Ok(Self { queues, outputs, threads, held: metrics::gauge!(crate::metrics::BACKLOG) })
     }
 
     /// Passes commands on, each to its room's worker. Says whether the workers are too far behind.
@@ -71,6 +72,7 @@ impl Workers {
                 *pending = batch;
             }
         }
+        self.held.set(self.queues.iter().map(|(_, pending)| pending.len()).sum::<usize>() as f64);
         self.queues.iter().any(|(_, pending)| pending.len() >= MAX_PENDING_COMMANDS)
     }
 

@@ -31,6 +31,9 @@ pub(crate) struct Holder {
     /// In milliseconds since 1970: when a corpse is destroyed, or a character ceases to be RED.
     pub(crate) until: Option<u64>,
     pub(crate) items: Vec<StoredItem>,
+    /// A character who has never been in the world, and is yet to get his first items.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) newcomer: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,11 +43,15 @@ pub(crate) struct StoredItem {
     pub(crate) slot: Slot,
     cartridges: u16,
     durability: u16,
-    bound: bool,
-    reference: Option<String>,
+    pub(crate) bound: bool,
+    pub(crate) reference: Option<String>,
 }
 
 impl Holder {
+    pub(crate) fn newcomer() -> Self {
+        Self { health: u16::MAX, newcomer: true, ..Self::default() }
+    }
+
     pub(crate) fn character_key(account: &str) -> String {
         format!("character/{account}")
     }

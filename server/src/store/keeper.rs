@@ -3,7 +3,8 @@
 use super::{Commit, Store};
 use crate::room::{Output, Outputs};
 
-/// Commits a batch as one group, and fills in the characters that it asks for. Only then may any
+/// Commits a batch as one group, fills in the characters that it asks for, and runs its jobs.
+/// Only then may any
 /// of it be sent. After an error it can be tried again.
 pub(crate) fn keep(store: &mut dyn Store, batch: &mut Outputs) -> anyhow::Result<()> {
     let commits = batch.iter().filter_map(|(_, output)| {
@@ -12,12 +13,14 @@ pub(crate) fn keep(store: &mut dyn Store, batch: &mut Outputs) -> anyhow::Result
     let commits: Vec<&Commit> = commits.collect();
     let stale = if commits.is_empty() { Vec::new() } else { store.commit(&commits)? };
     for room in &stale {
-        tracing::error!(room = %format_args!("{:016x}", room.0), "another server has taken this room over");
+        tracing::error!(battle = %format_args!("{:016x}", room.0), "another server has taken this room over");
     }
     batch.retain(|(room, output)| !matches!(output, Output::Commit(_)) && !stale.contains(room));
     for (_, output) in batch {
-        if let Output::Fetched(account, character) = output {
-            *character = store.character(account)?.map(Box::new);
+        match output {
+            Output::Fetched(arrival) => arrival.character = store.collect(&arrival.account)?,
+            Output::Job(job) => job.take().into_iter().for_each(|job| job(store)),
+            _ => {}
         }
     }
     Ok(())

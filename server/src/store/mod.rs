@@ -3,17 +3,21 @@
 mod audit;
 mod holder;
 mod keeper;
+mod records;
 mod sqlite;
 
 pub(crate) use audit::audit;
 pub(crate) use holder::{Holder, HolderKind, StoredItem};
 pub(crate) use keeper::keep;
+pub(crate) use records::{
+    AccountRecord, Delivery, FinishedBattle, Parcel, Penalty, Records, Sanction,
+};
 pub(crate) use sqlite::Sqlite;
 
 use wego_protocol::{BattleId, ItemId, Outcome};
 
 /// All that the server asks of a database.
-pub(crate) trait Store: Send {
+pub(crate) trait Store: Records + Send {
     /// Makes all of them durable, or none. Returns the rooms that another owner has taken over,
     /// whose commits were left out.
     fn commit(&mut self, commits: &[&Commit]) -> anyhow::Result<Vec<BattleId>>;
@@ -29,6 +33,9 @@ pub(crate) trait Store: Send {
     /// As of one moment.
     fn census(&mut self) -> anyhow::Result<Census>;
 }
+
+/// Work for the store's thread. It runs after the commits that were queued before it.
+pub(crate) type Job = Box<dyn FnOnce(&mut dyn Store) + Send>;
 
 /// One step of one room.
 #[derive(Default)]

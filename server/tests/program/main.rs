@@ -1,7 +1,11 @@
 //! The built program, with real files and real sockets on loopback.
 
+mod admin;
 mod commands;
 mod hostile;
+mod lifecycle;
+mod monitoring;
+mod people;
 mod running;
 mod sdk;
 mod store;

@@ -9,6 +9,9 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
+pub(crate) const TOKEN: &str = "a-token-that-is-only-for-these-tests";
+pub(crate) const WITH_ADMIN: &str = "admin.token=a-token-that-is-only-for-these-tests";
+
 pub(crate) fn program() -> Command {
     Command::new(env!("CARGO_BIN_EXE_wego-server"))
 }
@@ -66,9 +69,35 @@ impl Server {
         );
     }
 
+    pub(crate) fn signal(&self, name: &str) {
+        assert!(
+            run(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.process.id())])).0
+        );
+    }
+
+    pub(crate) fn exit_code(&mut self) -> Option<i32> {
+        self.process.wait().unwrap().code()
+    }
+
     pub(crate) fn terminate(&mut self) -> bool {
-        assert!(run(Command::new("sh").args(["-c", &format!("kill {}", self.process.id())])).0);
-        self.process.wait().unwrap().success()
+        self.signal("TERM");
+        self.exit_code() == Some(0)
+    }
+
+    pub(crate) fn admin_address(&self) -> SocketAddr {
+        address_in(&self.log(), "admin")
+    }
+
+    /// Runs `wego-server admin`, which must succeed, and returns each line that it prints.
+    pub(crate) fn admin(&self, arguments: &[&str]) -> Vec<serde_json::Value> {
+        let (done, lines) = self.try_admin(arguments);
+        assert!(done, "{arguments:?}: {lines}");
+        lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    pub(crate) fn try_admin(&self, arguments: &[&str]) -> (bool, String) {
+        let url = format!("--url=http://{}", self.admin_address());
+        run(program().env("WEGO_ADMIN_TOKEN", TOKEN).args(["admin", &url]).args(arguments))
     }
 
     pub(crate) fn log(&self) -> String {
@@ -123,7 +152,13 @@ impl Drop for Server {
 }
 
 fn launch(folder: &Path, settings: &[&str]) -> (Child, SocketAddr, SocketAddr) {
-    let defaults = ["listen=127.0.0.1:0", "http=127.0.0.1:0", "round.playback_ms=0"];
+    let defaults = [
+        "listen=127.0.0.1:0",
+        "http=127.0.0.1:0",
+        "admin.listen=127.0.0.1:0",
+        "round.playback_ms=0",
+        "drain_ms=0",
+    ];
     let flags = defaults.iter().chain(settings).map(|setting| {
         if setting.starts_with("--") { (*setting).to_owned() } else { format!("--set={setting}") }
     });
@@ -142,8 +177,13 @@ fn launch(folder: &Path, settings: &[&str]) -> (Child, SocketAddr, SocketAddr) {
             .find(|line| line.contains("is serving") && line.ends_with('\n'))
             .map(str::to_owned)
     });
-    let field = |name: &str| {
-        line.split(' ').find_map(|word| word.strip_prefix(name)).unwrap().parse().unwrap()
-    };
-    (process, field("udp="), field("http="))
+    (process, address_in(&line, "udp"), address_in(&line, "http"))
+}
+
+/// From a log in either format.
+fn address_in(log: &str, field: &str) -> SocketAddr {
+    let text = log.replace("\":\"", "=").replace(['"', ','], " ");
+    text.split_whitespace()
+        .find_map(|word| word.strip_prefix(field)?.strip_prefix('=')?.parse().ok())
+        .unwrap()
 }

@@ -7,18 +7,16 @@ mod saving;
 pub(crate) use saving::{SavedArena, StoredArena};
 
 use std::sync::Arc;
-use std::time::Instant;
 
-use metrics::{counter, histogram};
+use metrics::counter;
 use wego_protocol::net::Moment;
 use wego_protocol::{BattleId, Briefing, Outcome, Phase, Seat, ServerMessage, Story, Team};
 use wego_sim::{Battle, Changes, Seed, SetupError, Tactics};
 
 use self::deploy::deploy;
 use super::chair::{Chair, Occupant, StandingPlan};
-use super::{
-    ABORTED, Command, Entrant, Opening, Output, RoomSettings, Tenant, conclude, count_ending,
-};
+use super::counts::{Stopwatch, count_ending, count_facts};
+use super::{ABORTED, Command, Entrant, Opening, Output, RoomSettings, Tenant, conclude};
 use crate::metrics as names;
 use crate::replay::{Recorder, seed_hash, sha256};
 use crate::store::Journal;
@@ -140,7 +138,8 @@ impl Room {
     ) -> Result<Self, SetupError> {
         let setup = deploy(&opening);
         let battle = Battle::new(&setup)?;
-        let Opening { mode, seed, entrants, .. } = opening;
+        let Opening { mode, config, seed, entrants, .. } = opening;
+        let settings = settings.under(&config);
         let chair = |entrant: Entrant| {
             let occupant = match entrant.peer {
                 Some(peer) => Occupant::Connected(peer),
@@ -312,8 +311,7 @@ impl Room {
     }
 
     fn play_round(&mut self, now: Moment) {
-        // Only measured: nothing depends on it.
-        let started = Instant::now();
+        let stopwatch = Stopwatch::start(now, self.deadline, self.needs_no_waiting());
         // A battle that is won by resignation must not be lost to the winner's own grenade.
         let conceded = self.battle.is_conceded();
         let serials: Vec<u32> = self.chairs.iter().map(Chair::serial).collect();
@@ -347,8 +345,8 @@ impl Room {
             self.last_round.push((dispatch.team, dispatch.story));
         }
         self.save();
-        counter!(names::ROUNDS).increment(1);
-        histogram!(names::RESOLVE).record(started.elapsed());
+        count_facts(self.battle.rules(), &round.facts);
+        self.outputs.push(stopwatch.stop(self.journal.room, round.number));
 
         match (round.outcome, self.settings.times.playback_ms) {
             (Some(outcome), _) => {

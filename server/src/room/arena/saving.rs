@@ -42,6 +42,10 @@ impl StoredArena {
         Ok(Self { journal, saved, header, log })
     }
 
+    pub(crate) fn mode(&self) -> &str {
+        &self.header.mode
+    }
+
     /// The accounts that have a seat in it.
     pub(crate) fn seats(&self) -> Vec<(Arc<str>, Seat)> {
         let seated = self.saved.accounts.iter().zip(0..).filter(|((_, seated), _)| *seated);

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Instant;
 
-use metrics::{counter, histogram};
+use metrics::counter;
 use wego_protocol::net::Moment;
 use wego_protocol::{
     BattleId, Ending, Millis, Outcome, Phase, Seat, ServerMessage, SoldierId, Story, Team,
@@ -14,6 +13,7 @@ use wego_sim::{Changes, Locale};
 use super::{Site, Stage};
 use crate::metrics as names;
 use crate::replay::{Recorder, SeatPlan};
+use crate::room::counts::{Stopwatch, count_ending};
 use crate::room::{ABORTED, Output, conclude};
 use crate::store::BattleResult;
 
@@ -137,8 +137,9 @@ impl Site {
     }
 
     fn play_round(&mut self, now: Moment) {
-        // Only measured: nothing depends on it.
-        let started = Instant::now();
+        let Stage::Fight(fight) = &self.stage else { return };
+        let (battle, all_ready) = (fight.id, self.fight_deadline(fight) == Moment(0));
+        let stopwatch = Stopwatch::start(now, fight.deadline, all_ready);
         let mut plans = self.plan_for_npcs();
         let serials: BTreeMap<SoldierId, u32> =
             self.guests.iter().map(|(id, guest)| (*id, guest.chair.serial())).collect();
@@ -166,8 +167,7 @@ impl Site {
             })
         });
         self.take_stock(now, &round);
-        counter!(names::ROUNDS).increment(1);
-        histogram!(names::RESOLVE).record(started.elapsed());
+        self.outputs.push(stopwatch.stop(battle, round.number));
         match (round.outcome, self.settings.times.playback_ms) {
             (Some(outcome), _) => self.end_fight(now, outcome),
             (None, pause) => {
@@ -195,7 +195,7 @@ impl Site {
             0
         });
         if !Arc::ptr_eq(&self.setup.rules, &self.world.rules) {
-            // It was resumed under the rules that it began with, which may not be today's.
+            // It kept the rules and the map that it began with, which may not be today's.
             self.release_guests();
             return self.set_up_from_the_books(now, truce);
         }
@@ -222,7 +222,7 @@ impl Site {
     }
 
     fn tell_the_end(&mut self, mut fight: Fight, outcome: Outcome) -> BattleResult {
-        crate::room::count_ending(fight.id, outcome);
+        count_ending(fight.id, outcome);
         let (replay, farewell) = conclude(fight.id, &mut fight.recorder, outcome, self.setup.seed);
         self.outputs.push(replay);
         for peer in self.guests.values().filter_map(|guest| guest.chair.peer()) {

@@ -19,7 +19,7 @@ use self::books::Books;
 use self::fight::Fight;
 use self::people::{Guest, Resident};
 use super::{Command, Output, RoomSettings, Tenant};
-use crate::config::{Location, World};
+use crate::config::{Config, Location, World};
 use crate::replay::TravelBatch;
 
 /// Travellers are sent at most one batch in this time.
@@ -68,8 +68,11 @@ struct Travel {
 
 impl Tenant for Site {
     fn obey(&mut self, now: Moment, command: Command) {
-        if let Command::World(account, errand) = command {
-            self.run_errand(now, &account, errand);
+        match command {
+            Command::World(account, errand) => self.run_errand(now, &account, errand),
+            Command::Reconfigure(config) => self.reconfigure(now, &config),
+            Command::Save if matches!(self.stage, Stage::Travel(_)) => self.save(),
+            _ => {}
         }
     }
 
@@ -130,6 +133,20 @@ impl Tenant for Site {
 impl Site {
     fn date(&self, now: Moment) -> u64 {
         self.settings.date_at_zero + now.0
+    }
+
+    /// Travellers come in anew, under the new rules. A battle keeps the old ones to its end.
+    fn reconfigure(&mut self, now: Moment, config: &Config) {
+        self.settings = self.settings.under(config);
+        let Some(world) = config.world.clone().filter(|new| !Arc::ptr_eq(new, &self.world)) else {
+            return;
+        };
+        (self.location, self.world) = (world.location(&self.location.name).clone(), world);
+        if matches!(self.stage, Stage::Travel(_)) {
+            self.save();
+            self.release_guests();
+            self.stage = Stage::Resting(now);
+        }
     }
 
     /// Every stretch has new dice, so nothing that was rolled can come up again.

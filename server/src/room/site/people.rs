@@ -11,6 +11,7 @@ use wego_sim::{Changes, Happening, Recruit, Round, Seed, Soldier, Tactics};
 use super::{Site, Stage};
 use crate::room::Output;
 use crate::room::chair::{Chair, Occupant};
+use crate::room::counts::count_facts;
 use crate::store::{Holder, HolderKind};
 
 /// A player on his way to the location that his character names.
@@ -36,7 +37,7 @@ pub(crate) enum Way {
 pub(super) struct Guest {
     pub(super) chair: Chair,
     pub(super) red_until: Option<u64>,
-    /// He has logged out, and is let go as soon as there is no battle.
+    /// He has logged out or been recalled, and is let go as soon as there is no battle.
     pub(super) leaving: bool,
 }
 
@@ -117,6 +118,7 @@ impl Site {
 
     /// Notes what was used up, and sees off the dead and the leavers.
     pub(super) fn take_stock(&mut self, now: Moment, round: &Round) {
+        count_facts(self.battle.rules(), &round.facts);
         let date = self.date(now);
         let spent = round.facts.iter().filter_map(|fact| {
             if let Happening::Spent { id, .. } = fact.what { Some(id) } else { None }
@@ -162,6 +164,7 @@ impl Site {
                 }
                 Way::Exit(self.location.name.clone(), here)
             }
+            None if guest.chair.peer().is_some() => Way::Forced,
             None => Way::Login,
         };
         let Chair { account, info, .. } = guest.chair;
@@ -173,19 +176,18 @@ impl Site {
 
     fn welcome(&mut self, date: u64, arrival: Arrival) -> Soldier {
         let Arrival { account, name, peer, character, .. } = arrival;
-        let (id, is_new) = (self.new_id(), character.is_none());
-        let mut character =
-            character.unwrap_or_else(|| Holder { health: u16::MAX, ..Holder::default() });
-        if !is_new {
-            self.books.saved.insert(Holder::character_key(&account), character.clone());
-        }
+        let id = self.new_id();
+        self.books
+            .saved
+            .extend(character.clone().map(|stored| (Holder::character_key(&account), stored)));
+        let mut character = character.unwrap_or_else(Holder::newcomer);
         if character.location != self.location.name {
             character.pose.cell = self.location.hospital.1;
         }
         let mut soldier = self.soldier_of(id, &name, &character);
         let red_until = character.until.filter(|until| *until > date);
         soldier.red = red_until.is_some();
-        if is_new {
+        if character.newcomer {
             self.give(&mut soldier, &self.world.start_items.clone());
         }
         if self.setup.map.landmarks().city {

@@ -17,6 +17,15 @@ impl Site {
         match (errand, id) {
             (Errand::Arrive(arrival), _) => self.receive(*arrival),
             (Errand::Connect(peer), Some(id)) => self.connect(id, peer),
+            (Errand::Recall, Some(id)) => {
+                self.guests.entry(id).and_modify(|guest| guest.leaving = true);
+                self.stir();
+            }
+            (Errand::Recall, None) => {
+                let waiting = self.waiting.extract_if(.., |arrival| *arrival.account == *account);
+                self.outputs
+                    .extend(waiting.map(|arrival| Output::Released(Box::new(arrival), None)));
+            }
             (Errand::Connect(peer), None) => {
                 // If he is not waiting either, he has been let go, and the lobby will see to him.
                 let Some(index) =

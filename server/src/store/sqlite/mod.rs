@@ -1,5 +1,7 @@
 //! The store in one SQLite file.
 
+mod records;
+
 use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::time::Duration;
@@ -16,7 +18,7 @@ const FILE: &str = "wego.db";
 /// "wego", which marks the file as ours.
 const APPLICATION: i32 = 0x7765_676f;
 /// Each takes the schema from its position to the next. A released one never changes.
-const MIGRATIONS: &[&str] = &[include_str!("schema-1.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("schema-1.sql"), include_str!("schema-2.sql")];
 
 pub(crate) struct Sqlite {
     connection: Connection,
@@ -168,9 +170,7 @@ impl Store for Sqlite {
     }
 
     fn character(&mut self, account: &str) -> anyhow::Result<Option<Holder>> {
-        Ok(holders(&self.connection, "key = ?", [Holder::character_key(account)])?
-            .pop()
-            .map(|(_, holder)| holder))
+        character(&self.connection, account)
     }
 
     fn census(&mut self) -> anyhow::Result<Census> {
@@ -183,6 +183,20 @@ impl Store for Sqlite {
             holders: holders(&transaction, "true", [])?,
         })
     }
+}
+
+fn character(connection: &Connection, account: &str) -> anyhow::Result<Option<Holder>> {
+    Ok(holders(connection, "key = ?", [Holder::character_key(account)])?
+        .pop()
+        .map(|(_, holder)| holder))
+}
+
+fn put_holder(connection: &Connection, key: &str, holder: &Holder) -> anyhow::Result<usize> {
+    let (kind, document) =
+        (format!("{:?}", holder.kind).to_lowercase(), serde_json::to_string(holder)?);
+    let mut put =
+        connection.prepare_cached("INSERT OR REPLACE INTO holders VALUES (?, ?, ?, ?)")?;
+    Ok(put.execute(params![key, kind, holder.location, document])?)
 }
 
 fn holders(
@@ -224,14 +238,7 @@ fn write(transaction: &Transaction<'_>, commit: &Commit) -> anyhow::Result<()> {
     }
     for (key, holder) in &commit.holders {
         match holder {
-            Some(holder) => {
-                let (kind, document) =
-                    (format!("{:?}", holder.kind).to_lowercase(), serde_json::to_string(holder)?);
-                run(
-                    "INSERT OR REPLACE INTO holders VALUES (?, ?, ?, ?)",
-                    params![key, kind, holder.location, document],
-                )?
-            }
+            Some(holder) => put_holder(transaction, key, holder)?,
             None => run("DELETE FROM holders WHERE key = ?", params![key])?,
         };
     }

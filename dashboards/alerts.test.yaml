@@ -1,0 +1,134 @@
+# promtool test rules alerts.test.yaml
+# Each alert must fire for the server "bad", and not for "good".
+rule_files: [alerts.yaml]
+tests:
+  - interval: 1m
+    input_series:
+      - { series: 'up{job="wego",instance="bad"}', values: 0x20 }
+      - { series: 'up{job="wego",instance="good"}', values: 1x20 }
+    alert_rule_test:
+      - eval_time: 18m
+        alertname: WegoDown
+        exp_alerts:
+          - exp_labels: { severity: critical, job: wego, instance: bad }
+            exp_annotations:
+              summary: "bad cannot be scraped"
+              runbook: docs/runbook.md#wegodown
+  - interval: 1m
+    input_series:
+      - { series: 'wego_store_errors_total{job="wego",instance="bad"}', values: 0+600x20 }
+      - { series: 'wego_store_errors_total{job="wego",instance="good"}', values: 0+0x20 }
+    alert_rule_test:
+      - eval_time: 18m
+        alertname: WegoStoreFailing
+        exp_alerts:
+          - exp_labels: { severity: critical, job: wego, instance: bad }
+            exp_annotations:
+              summary: "bad holds results back, as its store is failing"
+              runbook: docs/runbook.md#wegostorefailing
+  - interval: 1m
+    input_series:
+      - { series: 'wego_lock_to_result_seconds_bucket{job="wego",instance="bad",le="0.25"}', values: 0+90x20 }
+      - { series: 'wego_lock_to_result_seconds_bucket{job="wego",instance="good",le="0.25"}', values: 0+100x20 }
+      - { series: 'wego_lock_to_result_seconds_bucket{job="wego",instance="bad",le="1"}', values: 0+100x20 }
+      - { series: 'wego_lock_to_result_seconds_bucket{job="wego",instance="good",le="1"}', values: 0+100x20 }
+      - { series: 'wego_lock_to_result_seconds_bucket{job="wego",instance="bad",le="+Inf"}', values: 0+100x20 }
+      - { series: 'wego_lock_to_result_seconds_bucket{job="wego",instance="good",le="+Inf"}', values: 0+100x20 }
+    alert_rule_test:
+      - eval_time: 18m
+        alertname: WegoResultsSlow
+        exp_alerts:
+          - exp_labels: { severity: warning, job: wego, instance: bad }
+            exp_annotations:
+              summary: "bad takes over 250 ms from lock to result at p99"
+              runbook: docs/runbook.md#wegoresultsslow
+  - interval: 1m
+    input_series:
+      - { series: 'wego_cpu_seconds_total{job="wego",instance="bad",thread="socket"}', values: 0+57x20 }
+      - { series: 'wego_cpu_seconds_total{job="wego",instance="good",thread="socket"}', values: 0+45x20 }
+      - { series: 'wego_cpu_seconds_total{job="wego",instance="bad",thread="store"}', values: 0+1x20 }
+      - { series: 'wego_cpu_seconds_total{job="wego",instance="good",thread="store"}', values: 0+45x20 }
+    alert_rule_test:
+      - eval_time: 18m
+        alertname: WegoThreadSaturated
+        exp_alerts:
+          - exp_labels: { severity: warning, job: wego, instance: bad }
+            exp_annotations:
+              summary: "bad has a thread that is over 85% busy"
+              runbook: docs/runbook.md#wegothreadsaturated
+  - interval: 1m
+    input_series:
+      - { series: 'wego_sessions{job="wego",instance="bad"}', values: 95x20 }
+      - { series: 'wego_sessions{job="wego",instance="good"}', values: 89x20 }
+      - { series: 'wego_sessions_limit{job="wego",instance="bad"}', values: 100x20 }
+      - { series: 'wego_sessions_limit{job="wego",instance="good"}', values: 100x20 }
+    alert_rule_test:
+      - eval_time: 18m
+        alertname: WegoNearlyFull
+        exp_alerts:
+          - exp_labels: { severity: warning, job: wego, instance: bad }
+            exp_annotations:
+              summary: "bad has over 90% of its sessions in use"
+              runbook: docs/runbook.md#wegonearlyfull
+  - interval: 1m
+    input_series:
+      - { series: 'wego_kernel_drops_total{job="wego",instance="bad"}', values: 0+20x20 }
+      - { series: 'wego_kernel_drops_total{job="wego",instance="good"}', values: 0+5x20 }
+      - { series: 'wego_datagrams_received_total{job="wego",instance="bad"}', values: 0+1000x20 }
+      - { series: 'wego_datagrams_received_total{job="wego",instance="good"}', values: 0+1000x20 }
+    alert_rule_test:
+      - eval_time: 18m
+        alertname: WegoKernelDrops
+        exp_alerts:
+          - exp_labels: { severity: warning, job: wego, instance: bad }
+            exp_annotations:
+              summary: "bad loses over 1% of its datagrams in the kernel"
+              runbook: docs/runbook.md#wegokerneldrops
+  - interval: 1m
+    input_series:
+      - { series: 'wego_room_panics_total{job="wego",instance="bad"}', values: 0x10 1x10 }
+      - { series: 'wego_room_panics_total{job="wego",instance="good"}', values: 3x20 }
+    alert_rule_test:
+      - eval_time: 18m
+        alertname: WegoRoomPanics
+        exp_alerts:
+          - exp_labels: { severity: warning, job: wego, instance: bad }
+            exp_annotations:
+              summary: "bad has had a panic in a room"
+              runbook: docs/runbook.md#wegoroompanics
+  - interval: 1m
+    input_series:
+      - { series: 'wego_replay_errors_total{job="wego",instance="bad"}', values: 0x10 1x10 }
+      - { series: 'wego_replay_errors_total{job="wego",instance="good"}', values: 3x20 }
+    alert_rule_test:
+      - eval_time: 18m
+        alertname: WegoReplaysLost
+        exp_alerts:
+          - exp_labels: { severity: warning, job: wego, instance: bad }
+            exp_annotations:
+              summary: "bad could not save a replay"
+              runbook: docs/runbook.md#wegoreplayslost
+  - interval: 1m
+    input_series:
+      - { series: 'wego_config_reload_ok{job="wego",instance="bad"}', values: 0x20 }
+      - { series: 'wego_config_reload_ok{job="wego",instance="good"}', values: 0x2 1x18 }
+    alert_rule_test:
+      - eval_time: 18m
+        alertname: WegoReloadRefused
+        exp_alerts:
+          - exp_labels: { severity: warning, job: wego, instance: bad }
+            exp_annotations:
+              summary: "bad refused its edited configuration, and would not start on it"
+              runbook: docs/runbook.md#wegoreloadrefused
+  - interval: 1m
+    input_series:
+      - { series: 'wego_start_time_seconds{job="wego",instance="bad"}', values: 0+60x20 }
+      - { series: 'wego_start_time_seconds{job="wego",instance="good"}', values: 0x10 600x10 }
+    alert_rule_test:
+      - eval_time: 18m
+        alertname: WegoRestarting
+        exp_alerts:
+          - exp_labels: { severity: critical, job: wego, instance: bad }
+            exp_annotations:
+              summary: "bad keeps restarting"
+              runbook: docs/runbook.md#wegorestarting

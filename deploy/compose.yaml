@@ -1,0 +1,70 @@
+# docker compose -f deploy/compose.yaml up                   the server, Prometheus and Grafana
+# docker compose -f deploy/compose.yaml --profile swarm up   and bots
+name: wego
+
+x-hardened: &hardened
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+
+services:
+  server:
+    <<: *hardened
+    build: { context: .., dockerfile: deploy/Dockerfile, target: server }
+    restart: unless-stopped
+    stop_grace_period: 30s
+    environment:
+      WEGO_CONFIG: /config
+      WEGO_DRAIN_MS: "20000"
+      WEGO_LOG_FORMAT: json
+      WEGO_ADMIN_TOKEN_FILE: /run/secrets/admin_token
+    secrets: [admin_token]
+    ports:
+      - "7777:7777/udp"
+      - "127.0.0.1:9100:9100"
+      - "127.0.0.1:9101:9101"
+    volumes:
+      - data:/data
+      - ${CONFIG_DIR:-../config}:/config:ro
+
+  prometheus:
+    <<: *hardened
+    image: prom/prometheus:v2.53.4
+    restart: unless-stopped
+    ports: ["127.0.0.1:9090:9090"]
+    volumes:
+      - prometheus:/prometheus
+      - ./prometheus.yaml:/etc/prometheus/prometheus.yml:ro
+      - ../dashboards/alerts.yaml:/etc/dashboards/alerts.yaml:ro
+
+  grafana:
+    image: grafana/grafana:11.6.0
+    restart: unless-stopped
+    cap_drop: [ALL]
+    # Read-only and with no accounts, so there is no default password.
+    environment:
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_AUTH_DISABLE_LOGIN_FORM: "true"
+      GF_SECURITY_DISABLE_INITIAL_ADMIN_CREATION: "true"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/dashboards/service.json
+    ports: ["127.0.0.1:3000:3000"]
+    volumes:
+      - ./grafana/datasource.yaml:/etc/grafana/provisioning/datasources/wego.yaml:ro
+      - ./grafana/dashboards.yaml:/etc/grafana/provisioning/dashboards/wego.yaml:ro
+      - ../dashboards/grafana:/etc/dashboards:ro
+
+  swarm:
+    <<: *hardened
+    profiles: [swarm]
+    build: { context: .., dockerfile: deploy/Dockerfile, target: bots }
+    command: [--server, "server:7777", --script, soak, --players, "200", --metrics, "0.0.0.0:9102"]
+    depends_on:
+      server: { condition: service_healthy }
+
+secrets:
+  # An empty file leaves the admin API off.
+  admin_token: { file: "${ADMIN_TOKEN_FILE:-./no-token}" }
+
+volumes:
+  data:
+  prometheus:

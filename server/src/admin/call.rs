@@ -1,0 +1,166 @@
+//! One admin request: reading what it says, and reaching the hub and the store for it.
+
+use std::sync::Arc;
+
+use hyper::StatusCode;
+use hyper::body::Bytes;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tokio::sync::oneshot;
+use wego_protocol::BattleId;
+use wego_protocol::limits::is_plain_text;
+use wego_protocol::net::Moment;
+
+use crate::hub::{Hub, Objection};
+use crate::input::{decode, printable};
+use crate::runtime::Desk;
+use crate::runtime::http::{self, Reply};
+use crate::store::Store;
+use crate::ticket::MAX_SUBJECT_CHARS;
+
+const MAX_KEY_CHARS: usize = 128;
+const MAX_PAGE: u32 = 1000;
+
+pub(super) struct Call {
+    pub(super) desk: Desk,
+    pub(super) query: String,
+    pub(super) body: Bytes,
+}
+
+pub(super) struct Failure(pub(super) StatusCode, pub(super) String);
+
+pub(super) type Answer = Result<Reply, Failure>;
+
+impl Failure {
+    pub(super) fn invalid(why: impl ToString) -> Self {
+        Self(StatusCode::BAD_REQUEST, why.to_string())
+    }
+
+    pub(super) fn missing(why: impl ToString) -> Self {
+        Self(StatusCode::NOT_FOUND, why.to_string())
+    }
+
+    pub(super) fn conflict(why: impl ToString) -> Self {
+        Self(StatusCode::CONFLICT, why.to_string())
+    }
+
+    pub(super) fn unavailable(why: impl ToString) -> Self {
+        Self(StatusCode::SERVICE_UNAVAILABLE, why.to_string())
+    }
+
+    pub(super) fn into_reply(self) -> Reply {
+        json_reply(self.0, &json!({ "error": printable(&self.1) }))
+    }
+}
+
+impl From<Objection> for Failure {
+    fn from(objection: Objection) -> Self {
+        match objection {
+            Objection::Invalid(why) => Self::invalid(why),
+            Objection::Conflict(why) => Self::conflict(why),
+        }
+    }
+}
+
+impl From<anyhow::Error> for Failure {
+    fn from(error: anyhow::Error) -> Self {
+        Self::unavailable(format_args!("the store failed: {error:#}"))
+    }
+}
+
+pub(super) fn json_reply(status: StatusCode, body: &Value) -> Reply {
+    http::reply(status, "application/json", format!("{body}\n"))
+}
+
+pub(super) fn ok(body: Value) -> Answer {
+    Ok(json_reply(StatusCode::OK, &body))
+}
+
+pub(super) fn account_id(text: &str) -> Result<Arc<str>, Failure> {
+    let own_part =
+        ["guest:", "user:", "bot:user:", "bot:"].iter().find_map(|kind| text.strip_prefix(kind));
+    let known = own_part.is_some_and(|rest| is_plain_text(rest, MAX_SUBJECT_CHARS));
+    known.then(|| text.into()).ok_or_else(|| {
+        Failure::invalid(format_args!(
+            "{text:?} is no account: one is guest:, user: or bot:, and then an id"
+        ))
+    })
+}
+
+/// The caller's own name for a change, which makes it safe to send again.
+pub(super) fn retry_key(text: &str) -> Result<String, Failure> {
+    let fit = is_plain_text(text, MAX_KEY_CHARS);
+    fit.then(|| text.to_owned()).ok_or_else(|| {
+        Failure::invalid(format_args!("a key is 1 to {MAX_KEY_CHARS} plain characters"))
+    })
+}
+
+impl Call {
+    /// An empty body reads as an empty object. An unknown key is a mistake.
+    pub(super) fn json<T: DeserializeOwned>(&self) -> Result<T, Failure> {
+        let text = decode(&self.body).map_err(|_| Failure::invalid("the body is not UTF-8"))?;
+        let mut reader =
+            serde_json::Deserializer::from_str(if text.trim().is_empty() { "{}" } else { &text });
+        let mut unknown = None;
+        let mut note = |key: serde_ignored::Path<'_>| unknown = Some(key.to_string());
+        let value = serde_path_to_error::deserialize(serde_ignored::Deserializer::new(
+            &mut reader,
+            &mut note,
+        ))
+        .map_err(Failure::invalid)?;
+        reader.end().map_err(Failure::invalid)?;
+        unknown.map_or(Ok(value), |key| Err(Failure::invalid(format_args!("{key}: unknown key"))))
+    }
+
+    /// The query's `after` and `limit`.
+    pub(super) fn page(&self) -> Result<(String, u32), Failure> {
+        let (mut after, mut limit) = (String::new(), 100);
+        for (name, value) in form_urlencoded::parse(self.query.as_bytes()) {
+            match &*name {
+                "after" => after = value.into_owned(),
+                "limit" => {
+                    let given = value.parse().ok().filter(|limit| (1..=MAX_PAGE).contains(limit));
+                    limit = given.ok_or_else(|| {
+                        Failure::invalid(format_args!("limit: expected 1 to {MAX_PAGE}"))
+                    })?;
+                }
+                _ => return Err(Failure::invalid(format_args!("{name}: unknown parameter"))),
+            }
+        }
+        Ok((after, limit))
+    }
+
+    pub(super) async fn hub<T: Send + 'static>(
+        &self,
+        task: impl FnOnce(&mut Hub, Moment) -> T + Send + 'static,
+    ) -> Result<T, Failure> {
+        let (done, result) = oneshot::channel();
+        self.desk.submit(move |hub, now| drop(done.send(task(hub, now))));
+        result.await.map_err(|_| Failure::unavailable("the server is stopping"))
+    }
+
+    pub(super) async fn store<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&mut dyn Store) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Failure> {
+        self.hub_then_store(None, |_, _| Ok(()), |store, ()| job(store)).await
+    }
+
+    /// The job is queued in the same step as `task`, so nobody can enter the world between them.
+    /// With a `room`, it runs once all that the room has done so far is durable.
+    pub(super) async fn hub_then_store<A: Send + 'static, T: Send + 'static>(
+        &self,
+        room: Option<BattleId>,
+        task: impl FnOnce(&mut Hub, Moment) -> Result<A, Failure> + Send + 'static,
+        job: impl FnOnce(&mut dyn Store, A) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let (done, result) = oneshot::channel();
+        self.desk.submit(move |hub, now| match task(hub, now) {
+            Ok(found) => {
+                hub.ask_store(room, Box::new(move |store| drop(done.send(job(store, found)))))
+            }
+            Err(failure) => drop(done.send(Err(failure))),
+        });
+        result.await.map_err(|_| Failure::unavailable("the server is stopping"))?
+    }
+}

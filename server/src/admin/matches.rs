@@ -1,0 +1,70 @@
+//! The routes that start matches, and fetch what came of them.
+
+use std::path::Path;
+
+use hyper::StatusCode;
+use serde_json::json;
+use wego_protocol::BattleId;
+
+use super::call::{Answer, Call, Failure, account_id, json_reply, ok, retry_key};
+use crate::hub::Lineup;
+use crate::replay::{Archive, id_from_name};
+use crate::runtime::http;
+
+fn battle_id(text: &str) -> Result<BattleId, Failure> {
+    let id = u64::from_str_radix(text, 16).ok().filter(|_| text.len() == 16);
+    id.map(BattleId).ok_or_else(|| Failure::invalid("a battle's id is 16 hex digits"))
+}
+
+impl Call {
+    /// The battle's id follows from the key, so a retry finds it running or finished.
+    pub(super) async fn create_match(&self, key: &str) -> Answer {
+        let (battle, lineup): (_, Lineup) =
+            (id_from_name(&format!("match/{}", retry_key(key)?)), self.json()?);
+        for player in &lineup.players {
+            account_id(&player.account)?;
+        }
+        let exists = self.hub_then_store(
+            Some(battle),
+            move |hub, _| Ok(hub.is_running(battle)),
+            move |store, running| Ok(running || store.result(battle)?.is_some()),
+        );
+        let exists = exists.await?;
+        let arrange = move |hub: &mut crate::hub::Hub, _| match exists || hub.is_running(battle) {
+            true => Ok(StatusCode::OK),
+            false => Ok(hub.arrange(battle, &lineup).map(|()| StatusCode::CREATED)?),
+        };
+        let status = self.hub_then_store(Some(battle), arrange, |_, status| Ok(status)).await?;
+        Ok(json_reply(status, &json!({ "battle": format!("{:016x}", battle.0) })))
+    }
+
+    pub(super) async fn results(&self) -> Answer {
+        let (after, limit) = self.page()?;
+        let cursor = if after.is_empty() {
+            Some(0)
+        } else {
+            after.parse::<i64>().ok().and_then(|n| n.try_into().ok())
+        };
+        let cursor = cursor
+            .ok_or_else(|| Failure::invalid("after: expected a cursor from an earlier reply"))?;
+        let results = self.store(move |store| Ok(store.results(cursor, limit)?)).await?;
+        ok(json!({ "next": results.last().map_or(cursor, |last| last.cursor), "results": results }))
+    }
+
+    pub(super) async fn result(&self, battle: &str) -> Answer {
+        let battle = battle_id(battle)?;
+        let result = self.store(move |store| Ok(store.result(battle)?)).await?;
+        ok(json!(result.ok_or_else(|| Failure::missing("no such battle has finished"))?))
+    }
+}
+
+pub(super) async fn replay(folder: &Path, battle: &str) -> Answer {
+    let path = Archive::path(folder, battle_id(battle)?);
+    match tokio::task::spawn_blocking(|| std::fs::read(path)).await.map_err(Failure::unavailable)? {
+        Ok(bytes) => Ok(http::reply(StatusCode::OK, "application/gzip", bytes)),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Err(Failure::missing(
+            "no such battle has finished, or its replay is past the retention limit",
+        )),
+        Err(error) => Err(Failure::unavailable(error)),
+    }
+}

@@ -1,0 +1,154 @@
+//! The admin HTTP API. `openapi.yaml` describes it.
+
+mod accounts;
+mod call;
+mod items;
+mod matches;
+mod service;
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use http_body_util::{BodyExt, Limited};
+use hyper::body::{Body, Incoming};
+use hyper::header::{AUTHORIZATION, HeaderValue, WWW_AUTHENTICATE};
+use hyper::{Method, Request, StatusCode};
+use metrics::counter;
+use percent_encoding::percent_decode_str;
+use subtle::ConstantTimeEq;
+use tokio::sync::Semaphore;
+
+use self::call::{Answer, Call, Failure};
+use crate::config::Settings;
+use crate::replay::sha256;
+use crate::runtime::http::{self, Reply};
+use crate::runtime::{AUDIT, Desk};
+use crate::store::Penalty;
+
+const DESCRIPTION: &str = include_str!("openapi.yaml");
+const MAX_BODY_BYTES: usize = 256 << 10;
+/// Requests that wait for the hub or the store.
+const MAX_CALLS: usize = 64;
+
+struct Api {
+    token_hash: [u8; 32],
+    desk: Desk,
+    replays: PathBuf,
+    calls: Arc<Semaphore>,
+}
+
+/// Returns the address that it listens on. Without a token it listens on none.
+pub(crate) fn spawn(
+    settings: &Settings,
+    desk: Desk,
+    replays: PathBuf,
+) -> std::io::Result<Option<SocketAddr>> {
+    if settings.admin.token.is_empty() {
+        return Ok(None);
+    }
+    let (token_hash, calls) =
+        (sha256(settings.admin.token.as_bytes()), Arc::new(Semaphore::new(MAX_CALLS)));
+    let api = Arc::new(Api { token_hash, desk, replays, calls });
+    let answer = move |request| {
+        let api = api.clone();
+        async move { api.answer(request).await.unwrap_or_else(Failure::into_reply) }
+    };
+    http::spawn("admin", settings.admin.listen, async {}, answer).map(Some)
+}
+
+impl Api {
+    async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Answer {
+        if !self.admits(&request) {
+            counter!(crate::metrics::ADMIN_DENIED).increment(1);
+            let mut reply =
+                Failure(StatusCode::UNAUTHORIZED, "the bearer token is missing or wrong".into())
+                    .into_reply();
+            reply.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+            return Ok(reply);
+        }
+        let (head, body) = request.into_parts();
+        let too_large = || {
+            Failure(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                format!("a body is at most {MAX_BODY_BYTES} bytes, and must arrive whole"),
+            )
+        };
+        if body.size_hint().lower() > MAX_BODY_BYTES as u64 {
+            return Err(too_large());
+        }
+        let body =
+            Limited::new(body, MAX_BODY_BYTES).collect().await.map_err(|_| too_large())?.to_bytes();
+        let permit = self
+            .calls
+            .clone()
+            .try_acquire_owned()
+            .map_err(|_| Failure::unavailable("too many requests are waiting"))?;
+        // A task of its own, so that a caller who hangs up leaves no change half made.
+        let work = tokio::spawn(async move {
+            let query = head.uri.query().unwrap_or_default().to_owned();
+            let call = Call { desk: self.desk.clone(), query, body };
+            let answer = self.route(&head.method, head.uri.path(), &call).await;
+            if head.method != Method::GET {
+                log_change(&head.method, head.uri.path(), &call, &answer);
+            }
+            drop(permit);
+            answer
+        });
+        work.await.map_err(Failure::unavailable)?
+    }
+
+    fn admits(&self, request: &Request<Incoming>) -> bool {
+        let header = request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok());
+        header.and_then(|header| header.split_once(' ')).is_some_and(|(scheme, token)| {
+            scheme.eq_ignore_ascii_case("bearer")
+                && sha256(token.trim().as_bytes()).ct_eq(&self.token_hash).into()
+        })
+    }
+
+    async fn route(&self, method: &Method, path: &str, call: &Call) -> Answer {
+        let parts = path.split('/').skip(1).map(|part| percent_decode_str(part).decode_utf8());
+        let parts: Vec<_> = parts
+            .collect::<Result<_, _>>()
+            .map_err(|_| Failure::invalid("the path is not UTF-8"))?;
+        let parts: Vec<&str> = parts.iter().map(|part| &**part).collect();
+        let penalty = |name: &str| if name == "ban" { Penalty::Ban } else { Penalty::Mute };
+        match (method.as_str(), &parts[..]) {
+            ("GET", ["openapi.yaml"]) => {
+                Ok(http::reply(StatusCode::OK, "application/yaml", DESCRIPTION))
+            }
+            ("GET", ["v1", "status"]) => call.status().await,
+            ("PUT", ["v1", "drain"]) => call.drain(true).await,
+            ("DELETE", ["v1", "drain"]) => call.drain(false).await,
+            ("GET", ["v1", "rooms"]) => call.rooms().await,
+            ("GET", ["v1", "players"]) => call.players().await,
+            ("PUT", ["v1", "announcements", key]) => call.announce(key).await,
+            ("PUT", ["v1", "matches", key]) => call.create_match(key).await,
+            ("GET", ["v1", "results"]) => call.results().await,
+            ("GET", ["v1", "results", battle]) => call.result(battle).await,
+            ("GET", ["v1", "replays", battle]) => matches::replay(&self.replays, battle).await,
+            ("GET", ["v1", "accounts", id]) => call.account(id).await,
+            ("DELETE", ["v1", "accounts", id]) => call.delete_account(id).await,
+            ("POST", ["v1", "accounts", id, "kick"]) => call.kick(id).await,
+            ("PUT", ["v1", "accounts", id, kind @ ("ban" | "mute")]) => {
+                call.sanction(id, penalty(kind), Some(call.json()?)).await
+            }
+            ("DELETE", ["v1", "accounts", id, kind @ ("ban" | "mute")]) => {
+                call.sanction(id, penalty(kind), None).await
+            }
+            ("PUT", ["v1", "accounts", id, "grants", key]) => call.grant(id, key).await,
+            ("PUT", ["v1", "accounts", id, "items", item]) => call.bind(id, item).await,
+            ("POST", ["v1", "purge"]) => call.purge().await,
+            _ => Err(Failure::missing(
+                "there is no such route for this method; GET /openapi.yaml lists them",
+            )),
+        }
+    }
+}
+
+fn log_change(method: &Method, path: &str, call: &Call, answer: &Answer) {
+    let status = answer.as_ref().map_or_else(|failure| failure.0, Reply::status);
+    let body: String = String::from_utf8_lossy(&call.body).chars().take(1000).collect();
+    tracing::info!(target: AUDIT, %method, path, body, status = status.as_u16(), "admin request");
+    counter!(crate::metrics::ADMIN_CHANGES).increment(status.is_success().into());
+}

@@ -1,0 +1,316 @@
+//! `admin` and `health`: commands that talk to a running server.
+
+use std::io::Write;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use clap::{Args, Subcommand};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+use wego_protocol::net::Entropy;
+
+use crate::config::Settings;
+use crate::input::{Source, printable};
+use crate::runtime::unix_seconds;
+
+const TIMEOUT: Duration = Duration::from_secs(15);
+const MAX_REPLY_BYTES: u64 = 1 << 30;
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// Where the API is [default: from admin.listen]
+    #[arg(long, global = true, value_name = "http://HOST:PORT")]
+    url: Option<String>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Shows the build, the sessions and battles, and whether it is draining
+    Status,
+    /// Lists arenas, locations, queues and private rooms, one a line
+    Rooms,
+    /// Lists those who are connected or have a place, one a line
+    Players,
+    /// Shows an account, with its character's items
+    Account {
+        account: String,
+    },
+    /// Starts a match
+    Match {
+        /// Its players, each as ACCOUNT or ACCOUNT=SQUAD
+        #[arg(required_unless_present = "file")]
+        players: Vec<String>,
+        #[arg(long, default_value = "")]
+        mode: String,
+        /// The request as JSON, for teams and squads of your own
+        #[arg(long, conflicts_with_all = ["players", "mode"])]
+        file: Option<PathBuf>,
+        #[command(flatten)]
+        key: Key,
+    },
+    /// Lists finished battles, one a line, oldest first
+    Results {
+        /// The cursor of the last one that you have
+        #[arg(long, default_value_t = 0)]
+        after: u64,
+    },
+    /// Shows one finished battle
+    Result {
+        battle: String,
+    },
+    /// Saves a battle's replay
+    Replay {
+        battle: String,
+        file: PathBuf,
+    },
+    /// Ends a player's session, and takes him out of his room
+    Kick {
+        account: String,
+    },
+    /// Kicks an account, and refuses its logins
+    Ban(Sanction),
+    Unban {
+        account: String,
+    },
+    /// Refuses an account's chat
+    Mute(Sanction),
+    Unmute {
+        account: String,
+    },
+    /// Sends a line to every player
+    Announce {
+        text: String,
+        #[command(flatten)]
+        key: Key,
+    },
+    /// Gives a new item to an account's character
+    Grant {
+        account: String,
+        kind: String,
+        #[arg(long)]
+        bound: bool,
+        /// Your own reference to the item
+        #[arg(long)]
+        reference: Option<String>,
+        #[command(flatten)]
+        key: Key,
+    },
+    /// Makes an item stay with its owner through death
+    Bind {
+        account: String,
+        item: u64,
+        /// Unbind it instead
+        #[arg(long)]
+        undo: bool,
+        #[arg(long)]
+        reference: Option<String>,
+    },
+    /// Deletes an account, with its character and items
+    Delete {
+        account: String,
+    },
+    /// Deletes the accounts of bots or idle guests who are not playing now
+    Purge {
+        #[arg(long, required_unless_present = "guests_idle_days")]
+        bots: bool,
+        #[arg(long, value_name = "DAYS")]
+        guests_idle_days: Option<u32>,
+    },
+    /// Lets no battle start, and turns /readyz red
+    Drain {
+        /// Serve as usual again
+        #[arg(long)]
+        undo: bool,
+    },
+}
+
+#[derive(Args)]
+struct Key {
+    /// Your name for this change. Sent again under the same name, it is made once [default: random]
+    #[arg(long)]
+    key: Option<String>,
+}
+
+#[derive(Args)]
+struct Sanction {
+    account: String,
+    /// Such as 7d [default: for ever]
+    #[arg(long = "for", value_name = "TIME", value_parser = humantime::parse_duration)]
+    length: Option<Duration>,
+    #[arg(long, default_value = "")]
+    reason: String,
+}
+
+impl Key {
+    fn in_path(self) -> String {
+        escape(&self.key.unwrap_or_else(|| hex::encode(Entropy::system().bytes::<16>())))
+    }
+}
+
+impl Sanction {
+    fn body(&self) -> Value {
+        let until = self.length.map(|length| unix_seconds().saturating_add(length.as_secs()));
+        json!({ "until": until, "reason": self.reason })
+    }
+}
+
+fn escape(text: &str) -> String {
+    utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()
+}
+
+/// A wildcard address is reached over loopback.
+fn url_of(mut address: SocketAddr) -> String {
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    format!("http://{address}")
+}
+
+/// Fails unless the reply is a success.
+fn request(method: &str, url: &str, token: Option<&str>, body: String) -> anyhow::Result<Vec<u8>> {
+    let agent = ureq::Agent::config_builder()
+        .http_status_as_error(false)
+        .proxy(None)
+        .timeout_global(Some(TIMEOUT));
+    let mut request = ureq::http::Request::builder().method(method).uri(url);
+    if let Some(token) = token {
+        request = request
+            .header("authorization", format!("Bearer {token}"))
+            .header("content-type", "application/json");
+    }
+    let mut reply = agent
+        .build()
+        .new_agent()
+        .run(request.body(body)?)
+        .with_context(|| format!("cannot reach {url}"))?;
+    let bytes = reply.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_vec()?;
+    let why = || {
+        let parsed: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+        printable(parsed["error"].as_str().unwrap_or(String::from_utf8_lossy(&bytes).trim()))
+    };
+    ensure!(reply.status().is_success(), "{}: {}", reply.status(), why());
+    Ok(bytes)
+}
+
+pub(super) fn health(settings: &Settings, ready: bool, out: &mut impl Write) -> anyhow::Result<()> {
+    let url = format!("{}/{}", url_of(settings.http), if ready { "readyz" } else { "healthz" });
+    Ok(out.write_all(&request("GET", &url, None, String::new())?)?)
+}
+
+struct Api<'a> {
+    url: String,
+    token: &'a str,
+}
+
+impl Api<'_> {
+    fn bytes(&self, method: &str, path: &str, body: &Value) -> anyhow::Result<Vec<u8>> {
+        let body = if body.is_null() { String::new() } else { body.to_string() };
+        request(
+            method,
+            &format!("{}/v1/{path}", self.url.trim_end_matches('/')),
+            Some(self.token),
+            body,
+        )
+    }
+
+    fn json(&self, method: &str, path: &str, body: &Value) -> anyhow::Result<Value> {
+        serde_json::from_slice(&self.bytes(method, path, body)?).context("the reply is not JSON")
+    }
+
+    /// Prints every page.
+    fn list(&self, what: &str, mut after: Value, out: &mut impl Write) -> anyhow::Result<()> {
+        while !after.is_null() {
+            let cursor = after.as_str().map_or_else(|| after.to_string(), escape);
+            let mut page =
+                self.json("GET", &format!("{what}?limit=1000&after={cursor}"), &Value::Null)?;
+            let entries = page[what].as_array().context("the reply has no list")?;
+            entries.iter().try_for_each(|entry| writeln!(out, "{entry}"))?;
+            after = if entries.is_empty() { Value::Null } else { page["next"].take() };
+        }
+        Ok(())
+    }
+
+    fn purge(&self, which: &Value, out: &mut impl Write) -> anyhow::Result<()> {
+        let (mut deleted, mut more) = (0, true);
+        while more {
+            let reply = self.json("POST", "purge", which)?;
+            (deleted, more) =
+                (deleted + reply["deleted"].as_u64().unwrap_or(0), reply["more"] == true);
+        }
+        Ok(writeln!(out, "{}", json!({ "deleted": deleted }))?)
+    }
+}
+
+impl Arguments {
+    pub(super) fn run(self, settings: &Settings, out: &mut impl Write) -> anyhow::Result<()> {
+        let token = &settings.admin.token;
+        ensure!(
+            !token.is_empty(),
+            "no token is set: give admin.token_file or admin.token, as the server has it"
+        );
+        let api = Api { url: self.url.unwrap_or_else(|| url_of(settings.admin.listen)), token };
+        let of = |account: &str, rest: &str| format!("accounts/{}{rest}", escape(account));
+        let (method, path, body) = match self.command {
+            Command::Rooms => return api.list("rooms", "".into(), out),
+            Command::Players => return api.list("players", "".into(), out),
+            Command::Results { after } => return api.list("results", after.into(), out),
+            Command::Purge { bots, guests_idle_days } => {
+                return api
+                    .purge(&json!({ "bots": bots, "guests_idle_days": guests_idle_days }), out);
+            }
+            Command::Replay { battle, file } => {
+                let replay =
+                    api.bytes("GET", &format!("replays/{}", escape(&battle)), &Value::Null)?;
+                return std::fs::write(&file, replay)
+                    .with_context(|| format!("cannot write {}", file.display()));
+            }
+            Command::Status => ("GET", "status".into(), Value::Null),
+            Command::Account { account } => ("GET", of(&account, ""), Value::Null),
+            Command::Match { players, mode, file, key } => {
+                ("PUT", format!("matches/{}", key.in_path()), lineup(&players, &mode, file)?)
+            }
+            Command::Result { battle } => {
+                ("GET", format!("results/{}", escape(&battle)), Value::Null)
+            }
+            Command::Kick { account } => ("POST", of(&account, "/kick"), Value::Null),
+            Command::Ban(ban) => ("PUT", of(&ban.account, "/ban"), ban.body()),
+            Command::Unban { account } => ("DELETE", of(&account, "/ban"), Value::Null),
+            Command::Mute(mute) => ("PUT", of(&mute.account, "/mute"), mute.body()),
+            Command::Unmute { account } => ("DELETE", of(&account, "/mute"), Value::Null),
+            Command::Announce { text, key } => {
+                ("PUT", format!("announcements/{}", key.in_path()), json!({ "text": text }))
+            }
+            Command::Grant { account, kind, bound, reference, key } => (
+                "PUT",
+                of(&account, &format!("/grants/{}", key.in_path())),
+                json!({ "kind": kind, "bound": bound, "reference": reference }),
+            ),
+            Command::Bind { account, item, undo, reference } => (
+                "PUT",
+                of(&account, &format!("/items/{item}")),
+                json!({ "bound": !undo, "reference": reference }),
+            ),
+            Command::Delete { account } => ("DELETE", of(&account, ""), Value::Null),
+            Command::Drain { undo } => {
+                (if undo { "DELETE" } else { "PUT" }, "drain".into(), Value::Null)
+            }
+        };
+        Ok(writeln!(out, "{}", api.json(method, &path, &body)?)?)
+    }
+}
+
+fn lineup(players: &[String], mode: &str, file: Option<PathBuf>) -> anyhow::Result<Value> {
+    if let Some(file) = file {
+        return serde_json::from_str(&Source::read(&file)?.text)
+            .with_context(|| file.display().to_string());
+    }
+    let player = |text: &String| {
+        let (account, squad) = text.rsplit_once('=').unwrap_or((text, ""));
+        json!({ "account": account, "squad": squad })
+    };
+    Ok(json!({ "mode": mode, "players": players.iter().map(player).collect::<Vec<_>>() }))
+}

@@ -1,0 +1,138 @@
+//! What the admin API reads from the store, and writes to it. Times are seconds since 1970.
+
+use serde::{Deserialize, Serialize};
+use wego_protocol::{BattleId, ItemId};
+
+use super::{Holder, StoredItem};
+
+/// The part of a [`Store`](super::Store) that no room needs. Each call is one transaction.
+pub(crate) trait Records {
+    /// In the order that they were committed, from the one after `cursor`.
+    fn results(&mut self, cursor: u64, limit: u32) -> anyhow::Result<Vec<FinishedBattle>>;
+
+    fn result(&mut self, battle: BattleId) -> anyhow::Result<Option<FinishedBattle>>;
+
+    fn account(&mut self, id: &str) -> anyhow::Result<Option<AccountRecord>>;
+
+    /// Ids that start with `prefix`, sort after `after`, and have not played since `idle_since`.
+    fn idle_accounts(
+        &mut self,
+        prefix: &str,
+        idle_since: u64,
+        after: &str,
+        limit: u32,
+    ) -> anyhow::Result<Vec<String>>;
+
+    /// With their characters, items and parcels. Returns how many there were.
+    fn delete_accounts(&mut self, ids: &[String]) -> anyhow::Result<usize>;
+
+    fn sanctions(&mut self) -> anyhow::Result<Vec<(String, Penalty, Sanction)>>;
+
+    /// `None` lifts it.
+    fn set_sanction(
+        &mut self,
+        account: &str,
+        penalty: Penalty,
+        sanction: Option<&Sanction>,
+    ) -> anyhow::Result<()>;
+
+    /// Replaces any parcel of his under this key.
+    fn post(&mut self, account: &str, key: &str, parcel: &Parcel) -> anyhow::Result<()>;
+
+    fn parcel(&mut self, account: &str, key: &str) -> anyhow::Result<Option<Parcel>>;
+
+    /// Oldest first.
+    fn pending_parcels(&mut self, account: &str) -> anyhow::Result<Vec<Parcel>>;
+
+    /// Delivers his pending parcels and returns his character, which no location may hold now.
+    fn collect(&mut self, account: &str) -> anyhow::Result<Option<Holder>>;
+}
+
+#[derive(Serialize)]
+pub(crate) struct FinishedBattle {
+    pub(crate) cursor: u64,
+    /// In hex.
+    pub(crate) battle: String,
+    pub(crate) finished: u64,
+    pub(crate) place: String,
+    pub(crate) ending: String,
+    pub(crate) winner: Option<u32>,
+    pub(crate) players: Vec<Participant>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Participant {
+    account: String,
+    team: u32,
+}
+
+#[derive(Serialize)]
+pub(crate) struct AccountRecord {
+    pub(crate) name: String,
+    pub(crate) created: u64,
+    pub(crate) last_played: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Penalty {
+    Ban,
+    Mute,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Sanction {
+    /// `None` is for ever.
+    pub(crate) until: Option<u64>,
+    pub(crate) reason: String,
+}
+
+/// A change to a character's items.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Parcel {
+    pub(crate) item: ItemId,
+    /// The item, if this grants it.
+    pub(crate) new: Option<StoredItem>,
+    pub(crate) bound: bool,
+    pub(crate) reference: Option<String>,
+    pub(crate) state: Delivery,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Delivery {
+    Pending,
+    Applied,
+    /// The item to be bound was no longer his.
+    Missed,
+}
+
+impl Penalty {
+    pub(crate) const ALL: [Self; 2] = [Self::Ban, Self::Mute];
+
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::Ban => "ban",
+            Self::Mute => "mute",
+        }
+    }
+}
+
+impl Sanction {
+    pub(crate) fn holds_at(&self, date: u64) -> bool {
+        self.until.is_none_or(|until| date < until)
+    }
+}
+
+impl Parcel {
+    pub(super) fn deliver(&mut self, character: &mut Holder) {
+        character.items.extend(self.new.clone());
+        self.state = match character.items.iter_mut().find(|held| held.id == self.item) {
+            Some(item) => {
+                (item.bound, item.reference) = (self.bound, self.reference.clone());
+                Delivery::Applied
+            }
+            None => Delivery::Missed,
+        };
+    }
+}

@@ -1,0 +1,174 @@
+//! The admin API's records in SQLite.
+
+use rusqlite::{Connection, OptionalExtension, Params, TransactionBehavior, params};
+use wego_protocol::BattleId;
+
+use super::{Sqlite, character, put_holder};
+use crate::store::{
+    AccountRecord, Delivery, FinishedBattle, Holder, Parcel, Penalty, Records, Sanction,
+};
+
+impl Records for Sqlite {
+    fn results(&mut self, cursor: u64, limit: u32) -> anyhow::Result<Vec<FinishedBattle>> {
+        results(&self.connection, "number > ? ORDER BY number LIMIT ?", params![cursor, limit])
+    }
+
+    fn result(&mut self, battle: BattleId) -> anyhow::Result<Option<FinishedBattle>> {
+        Ok(results(&self.connection, "battle = ?", [battle.0 as i64])?.pop())
+    }
+
+    fn account(&mut self, id: &str) -> anyhow::Result<Option<AccountRecord>> {
+        let sql = "SELECT name, created, last_played FROM accounts WHERE id = ?";
+        let found = self.connection.query_row(sql, [id], |row| {
+            Ok(AccountRecord { name: row.get(0)?, created: row.get(1)?, last_played: row.get(2)? })
+        });
+        Ok(found.optional()?)
+    }
+
+    fn idle_accounts(
+        &mut self,
+        prefix: &str,
+        idle_since: u64,
+        after: &str,
+        limit: u32,
+    ) -> anyhow::Result<Vec<String>> {
+        let mut query = self.connection.prepare(
+            "SELECT id FROM accounts WHERE id > max(?1, ?2) AND id < ?1 || char(1114111)
+             AND last_played <= ?3 ORDER BY id LIMIT ?4",
+        )?;
+        let ids = query.query_map(params![prefix, after, idle_since, limit], |row| row.get(0))?;
+        Ok(ids.collect::<Result<_, _>>()?)
+    }
+
+    fn delete_accounts(&mut self, ids: &[String]) -> anyhow::Result<usize> {
+        let transaction =
+            self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let mut deleted = 0;
+        for id in ids {
+            for item in character(&transaction, id)?.into_iter().flat_map(|holder| holder.items) {
+                transaction
+                    .prepare_cached("DELETE FROM items WHERE id = ?")?
+                    .execute([item.id.0 as i64])?;
+            }
+            let delete = |sql: &str, key: &str| transaction.prepare_cached(sql)?.execute([key]);
+            let rows = delete("DELETE FROM holders WHERE key = ?", &Holder::character_key(id))?
+                + delete("DELETE FROM parcels WHERE account = ?", id)?
+                + delete("DELETE FROM accounts WHERE id = ?", id)?;
+            deleted += usize::from(rows > 0);
+        }
+        transaction.commit()?;
+        Ok(deleted)
+    }
+
+    fn sanctions(&mut self) -> anyhow::Result<Vec<(String, Penalty, Sanction)>> {
+        let mut query = self
+            .connection
+            .prepare("SELECT account, until, reason FROM sanctions WHERE kind = ?")?;
+        let mut all = Vec::new();
+        for penalty in Penalty::ALL {
+            let rows = query.query_map([penalty.label()], |row| {
+                Ok((row.get(0)?, penalty, Sanction { until: row.get(1)?, reason: row.get(2)? }))
+            })?;
+            all.extend(rows.collect::<Result<Vec<_>, _>>()?);
+        }
+        Ok(all)
+    }
+
+    fn set_sanction(
+        &mut self,
+        account: &str,
+        penalty: Penalty,
+        sanction: Option<&Sanction>,
+    ) -> anyhow::Result<()> {
+        match sanction {
+            Some(Sanction { until, reason }) => self.connection.execute(
+                "INSERT OR REPLACE INTO sanctions VALUES (?, ?, ?, ?)",
+                params![account, penalty.label(), until, reason],
+            )?,
+            None => self.connection.execute(
+                "DELETE FROM sanctions WHERE account = ? AND kind = ?",
+                [account, penalty.label()],
+            )?,
+        };
+        Ok(())
+    }
+
+    fn post(&mut self, account: &str, key: &str, parcel: &Parcel) -> anyhow::Result<()> {
+        post(&self.connection, account, key, parcel)
+    }
+
+    fn parcel(&mut self, account: &str, key: &str) -> anyhow::Result<Option<Parcel>> {
+        let mut found = parcels(&self.connection, "account = ? AND key = ?", [account, key])?;
+        Ok(found.pop().map(|(_, parcel)| parcel))
+    }
+
+    fn pending_parcels(&mut self, account: &str) -> anyhow::Result<Vec<Parcel>> {
+        Ok(pending(&self.connection, account)?.into_iter().map(|(_, parcel)| parcel).collect())
+    }
+
+    fn collect(&mut self, account: &str) -> anyhow::Result<Option<Holder>> {
+        let transaction = self.connection.transaction()?;
+        let mut holder = character(&transaction, account)?;
+        for (key, mut parcel) in pending(&transaction, account)? {
+            let holder = holder.get_or_insert_with(Holder::newcomer);
+            parcel.deliver(holder);
+            if let Some(item) = &parcel.new {
+                transaction.execute(
+                    "INSERT INTO items VALUES (?, ?)",
+                    params![item.id.0 as i64, item.kind],
+                )?;
+            }
+            put_holder(&transaction, &Holder::character_key(account), holder)?;
+            post(&transaction, account, &key, &parcel)?;
+        }
+        transaction.commit()?;
+        Ok(holder)
+    }
+}
+
+fn results(
+    connection: &Connection,
+    condition: &'static str,
+    values: impl Params,
+) -> anyhow::Result<Vec<FinishedBattle>> {
+    let mut query = connection.prepare_cached(&format!(
+        "SELECT number, battle, finished, place, ending, winner, players FROM results WHERE {condition}"
+    ))?;
+    let rows = query.query_and_then(values, |row| {
+        Ok(FinishedBattle {
+            cursor: row.get(0)?,
+            battle: format!("{:016x}", row.get::<_, i64>(1)?),
+            finished: row.get(2)?,
+            place: row.get(3)?,
+            ending: row.get(4)?,
+            winner: row.get(5)?,
+            players: serde_json::from_str(row.get_ref(6)?.as_str()?)?,
+        })
+    })?;
+    rows.collect()
+}
+
+fn post(connection: &Connection, account: &str, key: &str, parcel: &Parcel) -> anyhow::Result<()> {
+    connection.execute(
+        "INSERT OR REPLACE INTO parcels VALUES (NULL, ?, ?, ?, ?)",
+        params![account, key, parcel.state == Delivery::Pending, serde_json::to_string(parcel)?],
+    )?;
+    Ok(())
+}
+
+fn pending(connection: &Connection, account: &str) -> anyhow::Result<Vec<(String, Parcel)>> {
+    parcels(connection, "account = ? AND pending ORDER BY number", [account])
+}
+
+fn parcels(
+    connection: &Connection,
+    condition: &'static str,
+    values: impl Params,
+) -> anyhow::Result<Vec<(String, Parcel)>> {
+    let mut query = connection
+        .prepare_cached(&format!("SELECT key, document FROM parcels WHERE {condition}"))?;
+    let rows = query.query_and_then(values, |row| {
+        Ok((row.get(0)?, serde_json::from_str(row.get_ref(1)?.as_str()?)?))
+    })?;
+    rows.collect()
+}
