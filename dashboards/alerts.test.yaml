@@ -132,3 +132,15 @@ tests:
             exp_annotations:
               summary: "bad keeps restarting"
               runbook: docs/runbook.md#wegorestarting
+  - interval: 1m
+    input_series:
+      - { series: 'wego_test_mode{job="wego",instance="bad"}', values: 1x20 }
+      - { series: 'wego_test_mode{job="wego",instance="good"}', values: 0x20 }
+    alert_rule_test:
+      - eval_time: 18m
+        alertname: WegoTestMode
+        exp_alerts:
+          - exp_labels: { severity: critical, job: wego, instance: bad }
+            exp_annotations:
+              summary: "bad runs in test mode"
+              runbook: docs/runbook.md#wegotestmode

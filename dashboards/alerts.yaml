@@ -69,3 +69,9 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} keeps restarting"
           runbook: docs/runbook.md#wegorestarting
+      - alert: WegoTestMode
+        expr: wego_test_mode == 1
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} runs in test mode"
+          runbook: docs/runbook.md#wegotestmode

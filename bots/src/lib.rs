@@ -1,9 +1,17 @@
 //! Swarms of bots that play on a wego server through the SDK, and check what they are sent.
 
 mod bot;
+mod capacity;
+mod cli;
+mod driver;
+mod metrics;
+mod progress;
 mod report;
+mod script;
 mod swarm;
-mod traveller;
+mod tickets;
 
+pub use cli::command;
+pub use driver::run;
 pub use report::{Latency, Report};
-pub use swarm::{Swarm, run};
+pub use swarm::Swarm;

@@ -1,34 +1,28 @@
-//! Drives many bots over a few sockets, on one thread.
+//! What a swarm is to do.
 
-use std::collections::HashMap;
-use std::io;
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use mio::{Events, Poll, Token};
-use wego_client::protocol::net::{Clock, Conditions, Entropy, Link, Moment, SessionId, Timers};
+use serde::{Deserialize, Serialize};
 
-use crate::Report;
-use crate::bot::Bot;
-use crate::report::Tally;
+use crate::tickets::Tickets;
 
-/// Each socket costs laminar 1.5 MB. There are at least two, so that a bot can change its port.
-const BOTS_PER_SOCKET: u32 = 256;
-/// Bots join at this rate, which a server on default settings takes from one address.
-const JOINS_PER_SECOND: u64 = 500;
-/// Bots that act between two looks at the sockets, so that planning does not add to latency.
-const BOTS_PER_TURN: usize = 8;
+pub(crate) const MAX_PLAYERS: u32 = 100_000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Swarm {
-    pub server: SocketAddr,
+    /// Bots are spread over them, and turn to the next when theirs fails.
+    pub servers: Vec<SocketAddr>,
+    /// At its peak.
     pub players: u32,
-    /// How long new battles are started for. Running ones are then played to their end.
+    /// How long new battles are started for.
     pub duration: Duration,
+    /// Whether running battles are then played to their end. If not, bots resign.
+    pub finish: bool,
     /// Empty for the server's default.
     pub mode: String,
-    /// Whether bots roam the world rather than queue for arenas.
+    /// Without a script's mix: whether bots loot and fight in the world rather than in arenas.
     pub world: bool,
     /// A bot takes from half of this to all of it over a plan.
     pub think: Duration,
@@ -36,114 +30,140 @@ pub struct Swarm {
     /// These two apply each way.
     pub loss: f64,
     pub latency: Duration,
+    /// They are stretched to `players` and `duration`. With none, all players come at once.
+    pub(crate) legs: Vec<Leg>,
+    pub(crate) mix: Vec<Role>,
+    pub(crate) thresholds: Thresholds,
+    pub(crate) tickets: Option<Tickets>,
+}
+
+/// A stretch of time in which the number of players goes evenly from one level to another.
+#[derive(Clone, Copy)]
+pub(crate) struct Leg {
+    pub(crate) from: u32,
+    pub(crate) to: u32,
+    pub(crate) time: Duration,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Behaviour {
+    Fighter,
+    Traveller,
+    Looter,
+    Idler,
+    Dropper,
+    Cheater,
+}
+
+/// One part of the mix.
+#[derive(Clone)]
+pub(crate) struct Role {
+    pub(crate) behaviour: Behaviour,
+    pub(crate) weight: u32,
+    /// In place of the swarm's.
+    pub(crate) mode: Option<String>,
+    pub(crate) think: Option<Duration>,
+    /// After half of this to all of it, a bot makes way for a new one.
+    pub(crate) stay: Option<Duration>,
+    /// A dropper is gone for half of this to all of it.
+    pub(crate) away: Duration,
+    /// For each round in turn, and then from the start again. With none it uses the tactics.
+    pub(crate) orders: Vec<Vec<String>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Thresholds {
+    pub(crate) result_p99_ms: Option<u64>,
+    pub(crate) plan_p99_ms: Option<u64>,
+    pub(crate) max_errors: u64,
+    pub(crate) max_desyncs: u64,
+    pub(crate) max_reconnects: Option<u64>,
+    pub(crate) min_rounds: Option<u64>,
+    pub(crate) min_battles: Option<u64>,
+}
+
+impl Behaviour {
+    pub(crate) fn is_in_world(self) -> bool {
+        matches!(self, Self::Traveller | Self::Looter)
+    }
+}
+
+impl Role {
+    pub(crate) fn new(behaviour: Behaviour) -> Self {
+        let (mode, think, stay, orders) = Default::default();
+        Self { behaviour, weight: 1, mode, think, stay, away: Duration::from_secs(5), orders }
+    }
 }
 
 impl Swarm {
     pub fn new(server: SocketAddr, players: u32, duration: Duration) -> Self {
-        let think = Duration::from_millis(250);
+        let (mode, latency, legs, mix, thresholds, tickets) = Default::default();
+        let (servers, think) = (vec![server], Duration::from_millis(250));
         Self {
-            server,
+            servers,
             players,
             duration,
-            mode: String::new(),
+            finish: true,
+            mode,
             world: false,
             think,
             seed: 1,
             loss: 0.0,
-            latency: Duration::ZERO,
+            latency,
+            legs,
+            mix,
+            thresholds,
+            tickets,
         }
     }
-}
 
-/// Plays until every bot is done. It fails only if a socket cannot be opened.
-pub fn run(swarm: &Swarm) -> io::Result<Report> {
-    let (mut poll, mut events) = (Poll::new()?, Events::with_capacity(64));
-    let mut choices = Entropy::seeded(swarm.seed);
-    let connect = |index: u32| {
-        let mut conditions = Conditions::default();
-        (conditions.loss, conditions.latency, conditions.seed) =
-            (swarm.loss, swarm.latency, choices.word());
-        Link::connect(swarm.server, conditions, poll.registry(), Token(index as usize))
-    };
-    let links = (0..swarm.players.div_ceil(BOTS_PER_SOCKET).max(2))
-        .map(connect)
-        .collect::<Result<_, _>>()?;
-    let (bots, sessions, timers) = Default::default();
-    let mut driver = Driver {
-        swarm,
-        clock: Clock::start(),
-        links,
-        bots,
-        sessions,
-        timers,
-        tally: Tally::new(swarm.players),
-    };
-    for number in 0..swarm.players {
-        driver.timers.set(number, Moment(u64::from(number) * 1000 / JOINS_PER_SECOND));
+    pub(crate) fn roles(&self) -> Vec<Role> {
+        let plain = if self.world { Behaviour::Looter } else { Behaviour::Fighter };
+        if self.mix.is_empty() { vec![Role::new(plain)] } else { self.mix.clone() }
     }
-    while driver.timers.next_deadline() != Moment::NEVER {
-        let waits = driver.links.iter().filter_map(Link::timeout);
-        let timeout = waits.chain(driver.clock.until(driver.timers.next_deadline())).min();
-        // A signal only ends the wait early.
-        poll.poll(&mut events, timeout).ok();
-        driver.turn(&mut choices);
-    }
-    Ok(driver.tally.finish(swarm.world))
-}
 
-struct Driver<'a> {
-    swarm: &'a Swarm,
-    clock: Clock,
-    links: Vec<Link>,
-    /// Each bot that has joined, and the link that it uses.
-    bots: Vec<(Bot, usize)>,
-    sessions: HashMap<SessionId, u32>,
-    timers: Timers<u32>,
-    tally: Tally,
-}
-
-impl Driver<'_> {
-    fn turn(&mut self, choices: &mut Entropy) {
-        let (now, mut addressed) = (self.clock.now(), Vec::new());
-        for link in &mut self.links {
-            link.poll(|packet| {
-                if let Some(&number) =
-                    SessionId::of(packet).and_then(|session| self.sessions.get(&session))
-                {
-                    self.bots[number as usize].0.player.receive(now, packet);
-                    addressed.push(number);
-                }
-            });
+    /// A swarm that plays in arenas and never gets to play must not pass.
+    pub(crate) fn thresholds(&self) -> Thresholds {
+        let mut thresholds = self.thresholds.clone();
+        let fights =
+            |role: &Role| !role.behaviour.is_in_world() && role.behaviour != Behaviour::Idler;
+        if self.roles().iter().any(fights) {
+            let least =
+                if self.finish { &mut thresholds.min_battles } else { &mut thresholds.min_rounds };
+            least.get_or_insert(1);
         }
-        addressed.dedup();
-        addressed.into_iter().for_each(|number| self.serve(number));
-        for _ in 0..BOTS_PER_TURN {
-            let Some(number) = self.timers.pop_due(now) else { break };
-            if number as usize == self.bots.len() {
-                let bot = Bot::new(
-                    now,
-                    number,
-                    choices.fork(),
-                    Moment(self.swarm.duration.as_millis() as u64),
-                );
-                self.sessions.insert(bot.player.session(), number);
-                self.bots.push((bot, number as usize % self.links.len()));
+        thresholds
+    }
+
+    pub(crate) fn wanted_at(&self, elapsed: Duration) -> u32 {
+        if elapsed >= self.duration {
+            return 0;
+        }
+        let Some(peak) = self.legs.iter().map(|leg| leg.to).max() else { return self.players };
+        let written: f64 = self.legs.iter().map(|leg| leg.time.as_secs_f64()).sum();
+        let mut at = elapsed.as_secs_f64() / self.duration.as_secs_f64() * written;
+        for Leg { from, to, time } in &self.legs {
+            if at < time.as_secs_f64() {
+                let level = f64::from(*from)
+                    + (f64::from(*to) - f64::from(*from)) * at / time.as_secs_f64();
+                return (level * f64::from(self.players) / f64::from(peak)).ceil() as u32;
             }
-            self.serve(number);
+            at -= time.as_secs_f64();
         }
+        0
     }
+}
 
-    fn serve(&mut self, number: u32) {
-        let (bot, link) = &mut self.bots[number as usize];
-        bot.act(self.clock.now(), self.swarm, &mut self.tally);
-        let (session, now) = (bot.player.session(), self.clock.now());
-        let packets = bot.player.flush(now);
-        if bot.player.session() != session {
-            self.sessions.remove(&session);
-            self.sessions.insert(bot.player.session(), number);
-            *link = (*link + 1) % self.links.len();
-        }
-        packets.into_iter().for_each(|packet| self.links[*link].send(packet));
-        self.timers.set(number, bot.next_deadline());
-    }
+/// The role of each bot by its number, such that the first few of them already have the mix.
+pub(crate) fn cast(roles: &[Role], number: u32) -> &Role {
+    const GOLDEN: u32 = 0x9e37_79b9;
+    let total: u64 = roles.iter().map(|role| u64::from(role.weight)).sum();
+    let (lot, mut sum) = ((u64::from(number.wrapping_mul(GOLDEN)) * total) >> 32, 0);
+    let reaches = |role: &&Role| {
+        sum += u64::from(role.weight);
+        sum > lot
+    };
+    roles.iter().find(reaches).unwrap_or(&roles[0])
 }

@@ -255,6 +255,7 @@ impl Battle {
             knowledge: self.knowledge.clone(),
             locked,
             as_planned,
+            bytes: 0,
             out_of_step,
         }
     }

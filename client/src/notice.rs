@@ -74,6 +74,8 @@ pub enum Notice {
         locked: Moment,
         /// Whether the last plan that he made for the round is the one that was played.
         as_planned: bool,
+        /// The size of the message that told of it.
+        bytes: usize,
         /// A fault in the server or the SDK. A wrong view is fetched afresh.
         out_of_step: Option<OutOfStep>,
     },

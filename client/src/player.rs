@@ -256,7 +256,10 @@ impl Player {
         }
         match ServerMessage::decode(bytes) {
             Ok(message) => {
-                let notice = self.handle_message(now, message);
+                let mut notice = self.handle_message(now, message);
+                if let Some(Notice::RoundPlayed { bytes: size, .. }) = &mut notice {
+                    *size = bytes.len();
+                }
                 self.notices.extend(notice);
             }
             Err(DecodeError::UnknownKind(_)) => {}

@@ -2,10 +2,10 @@
 
 use std::io::sink;
 
+use wego_formats::{Problems, Source};
 use wego_sim::Grid;
 
 use crate::config::Files;
-use crate::input::{Problems, Source};
 use crate::maps::Layout;
 use crate::replay::{Replay, verify};
 use crate::scenario::{self, Scenario};

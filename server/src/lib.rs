@@ -9,7 +9,6 @@ mod config;
 #[doc(hidden)]
 pub mod fuzzing;
 mod hub;
-mod input;
 mod maps;
 mod metrics;
 mod replay;

@@ -32,6 +32,7 @@ declare! {
     gauge describe_gauge ROOMS = "wego_rooms", "Battles, and private rooms that have not started.";
     gauge describe_gauge ARENAS = "wego_arenas", "Battles in arenas.";
     gauge describe_gauge DRAINING = "wego_draining", "1 while no battle may start.";
+    gauge describe_gauge TEST_MODE = "wego_test_mode", "1 if dice are fixed or timers are scaled.";
     gauge describe_gauge SESSION_LIMIT = "wego_sessions_limit", "The most sessions that are let in.";
     gauge describe_gauge BACKLOG = "wego_commands_held", "Commands that did not fit in a worker's queue.";
     gauge describe_gauge CONFIG_HASH = "wego_config_hash", "A hash of the rules, maps, modes, timers and limits in force.";
@@ -84,6 +85,7 @@ pub(crate) fn declare_config(config: &Config) {
     gauge!(CONFIG_HASH).set(config.hash() as f64);
     gauge!(SESSION_LIMIT).set(config.settings.net.sessions);
     gauge!(RELOADED).set(1);
+    gauge!(TEST_MODE).set(u8::from(config.settings.test_mode.is_some()));
     for weapon in config.catalog.weapons.keys().chain(config.catalog.grenades.keys()) {
         drop([ATTACKS, HITS].map(|name| counter!(name, "weapon" => weapon.clone())));
     }

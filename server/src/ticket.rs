@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
 use serde::{Deserialize, Serialize};
+use wego_formats::{Document, Problems, Source};
 
 use crate::config::Files;
-use crate::input::{Document, Problems, Source};
 
 const MIN_SECRET_BYTES: usize = 32;
 const MAX_KEYS: usize = 16;

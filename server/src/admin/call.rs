@@ -7,12 +7,12 @@ use hyper::body::Bytes;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
+use wego_formats::{decode, printable};
 use wego_protocol::BattleId;
 use wego_protocol::limits::is_plain_text;
 use wego_protocol::net::Moment;
 
 use crate::hub::{Hub, Objection};
-use crate::input::{decode, printable};
 use crate::runtime::Desk;
 use crate::runtime::http::{self, Reply};
 use crate::store::Store;

@@ -9,10 +9,10 @@ use anyhow::{Context, ensure};
 use clap::{Args, Subcommand};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
+use wego_formats::{Source, printable};
 use wego_protocol::net::Entropy;
 
 use crate::config::Settings;
-use crate::input::{Source, printable};
 use crate::runtime::unix_seconds;
 
 const TIMEOUT: Duration = Duration::from_secs(15);

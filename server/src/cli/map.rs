@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::path::Path;
 
+use wego_formats::{Problems, printable};
 use wego_protocol::{Cell, Ground};
 use wego_sim::{Grid, Map};
 
-use crate::input::{Problems, printable};
 use crate::maps::Layout;
 use crate::transcript::draw;
 

@@ -13,12 +13,12 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
+use wego_formats::{Source, printable};
 use wego_protocol::Team;
 use wego_protocol::limits::{MAX_NAME_CHARS, is_plain_text};
 use wego_sim::Seed;
 
-use crate::config::{Config, Files, Overrides, Settings};
-use crate::input::{Source, printable};
+use crate::config::{Config, Files, Overrides, Settings, TestMode};
 use crate::runtime;
 use crate::scenario::{self, Scenario};
 use crate::store::{Sqlite, Store, audit};
@@ -52,6 +52,12 @@ struct SettingFlags {
     /// Where the store, the key and replays are kept [default: data]
     #[arg(long, global = true, value_name = "DIR")]
     data_dir: Option<String>,
+    /// FOR TESTS ONLY: every battle's seed follows from this number
+    #[arg(long, value_name = "N")]
+    test_seed: Option<u64>,
+    /// FOR TESTS ONLY: the game's timers run this many times as fast
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
+    test_speed: Option<u32>,
 }
 
 #[derive(Subcommand)]
@@ -155,6 +161,10 @@ impl SettingFlags {
             value.iter().for_each(|value| {
                 overrides.set(flag, key, &serde_json::Value::from(value.as_str()).to_string())
             });
+        }
+        if self.test_seed.is_some() || self.test_speed.is_some() {
+            overrides.test_mode =
+                Some(TestMode { seed: self.test_seed, speed: self.test_speed.unwrap_or(1) });
         }
         overrides
     }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use clap::Subcommand;
+use wego_formats::{Problem, printable};
 
-use crate::input::{Problem, printable};
 use crate::replay::{EXTENSION, Entry, Replay, seed_hash, verify};
 use crate::scenario::{export, spell};
 use crate::transcript::Transcript;

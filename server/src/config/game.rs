@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use wego_formats::{Document, Problems};
 use wego_protocol::ItemKind;
 use wego_sim::{Catalog, Grid, Mistake, Rules, Ruleset};
 
 use super::Files;
 use super::files::parse;
-use crate::input::{Document, Problems};
 
 const BASE: &str = "rulesets/timeline.toml";
 

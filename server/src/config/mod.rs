@@ -11,7 +11,7 @@ mod world;
 pub(crate) use files::Files;
 pub(crate) use game::{Rulebooks, item_kinds};
 pub(crate) use modes::{Mode, Modes, Squad, WrittenSoldier};
-pub(crate) use overrides::Overrides;
+pub(crate) use overrides::{Overrides, TestMode};
 pub(crate) use settings::{LogFormat, Retention, RoundTimes, SessionLimits, Settings};
 
 pub(crate) use world::{Location, World};
@@ -19,9 +19,9 @@ pub(crate) use world::{Location, World};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use wego_formats::Problems;
 use wego_sim::Catalog;
 
-use crate::input::Problems;
 use crate::maps::Atlas;
 use crate::replay::sha256;
 use crate::ticket::Keyring;
@@ -42,7 +42,8 @@ impl Config {
         let mut problems = Problems::default();
         let files = Files::new(path);
         let (for_rules, for_settings) = overrides.split();
-        let settings = Settings::load(&files, for_settings, &mut problems);
+        let mut settings = Settings::load(&files, for_settings, &mut problems);
+        settings.iter_mut().for_each(|(settings, _)| settings.enter(overrides.test_mode));
         let mut rulebooks = Rulebooks::load(&files, &mut problems);
         for_rules.into_iter().for_each(|setting| rulebooks.overlay(setting, &mut problems));
         let checked = rulebooks.check(&mut problems);

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use wego_formats::{Document, Problems};
 use wego_protocol::limits::{MAX_NAME_CHARS, MAX_SQUAD, is_plain_text};
 use wego_protocol::{ItemKind, ModeInfo, Reason, Stats};
 use wego_sim::{Catalog, Grid, Rules};
 
 use super::game::Checked;
 use super::{Files, item_kinds};
-use crate::input::{Document, Problems};
 use crate::maps::{Arena, Atlas};
 
 const MAX_TEAMS: u8 = 8;

@@ -1,8 +1,9 @@
 //! Settings from variables and flags.
 
+use wego_formats::{Document, Problems};
+
 use super::Files;
 use super::files::parse;
-use crate::input::{Document, Problems};
 
 /// Each is laid over the ones before it.
 #[derive(Clone, Debug, Default)]
@@ -10,6 +11,27 @@ pub(crate) struct Overrides {
     settings: Vec<Document>,
     /// `WEGO_` variables that name no key. Kubernetes sets such, so they are no mistake.
     pub(crate) strays: Vec<String>,
+    pub(crate) test_mode: Option<TestMode>,
+}
+
+/// Only flags turn it on, so that no file or variable can leave it on by mistake.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TestMode {
+    /// What the battles' seeds follow from.
+    pub(crate) seed: Option<u64>,
+    /// What the game's timers are divided by.
+    pub(crate) speed: u32,
+}
+
+impl std::fmt::Display for TestMode {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let dice = if self.seed.is_some() { "fixed, so anyone can foresee them" } else { "random" };
+        write!(
+            f,
+            "TEST MODE, NOT FOR PLAYERS: timers run {} times as fast, and dice are {dice}",
+            self.speed
+        )
+    }
 }
 
 impl Overrides {

@@ -4,9 +4,9 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use wego_formats::{Document, Problems, Source};
 
 use super::Files;
-use crate::input::{Document, Problems, Source};
 
 const MIN_TOKEN_BYTES: usize = 32;
 

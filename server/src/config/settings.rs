@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tracing_subscriber::EnvFilter;
+use wego_formats::{Document, Problems};
 use wego_protocol::limits::{MAX_CLIENT_MESSAGE, MAX_SERVER_MESSAGE};
-use wego_protocol::net::{Limits, Rate};
+use wego_protocol::net::{Entropy, Limits, Rate};
 
 use super::files::parse;
 use super::secrets::Admin;
-use super::{Files, Overrides};
-use crate::input::{Document, Problems};
+use super::{Files, Overrides, TestMode};
 use crate::ticket::{Auth, Keyring};
 
 const DAY_MS: u32 = 86_400_000;
@@ -35,6 +35,8 @@ pub(crate) struct Settings {
     pub(crate) limits: SessionLimits,
     pub(crate) replays: Retention,
     pub(crate) auth: Auth,
+    #[serde(skip)]
+    pub(crate) test_mode: Option<TestMode>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -96,6 +98,27 @@ impl Settings {
         let mut problems = Problems::default();
         let loaded = Self::load(&Files::new(path), overrides.split().1, &mut problems);
         problems.or(loaded.map(|(settings, _)| settings))
+    }
+
+    pub(super) fn enter(&mut self, test_mode: Option<TestMode>) {
+        self.test_mode = test_mode;
+        let (speed, RoundTimes { planning_ms, playback_ms, forfeit_ms }) =
+            (self.speed(), &mut self.round);
+        for timer in [planning_ms, playback_ms, forfeit_ms, &mut self.lobby.waiting_ms] {
+            *timer = timer.div_ceil(speed);
+        }
+    }
+
+    /// What the timers of modes and of the world are divided by. Its own already are.
+    pub(crate) fn speed(&self) -> u32 {
+        self.test_mode.map_or(1, |mode| mode.speed)
+    }
+
+    /// Where battles' seeds come from. Each `stream` has its own.
+    pub(crate) fn dice(&self, stream: u64, entropy: &mut Entropy) -> Entropy {
+        self.test_mode
+            .and_then(|mode| mode.seed)
+            .map_or_else(|| entropy.fork(), |seed| Entropy::seeded(seed ^ stream))
     }
 
     /// Goes back to `running` in all that only a restart can change. Returns the keys that differed.

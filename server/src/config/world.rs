@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use wego_formats::{Document, Problems};
 use wego_protocol::limits::{MAX_NAME_CHARS, is_plain_text};
 use wego_protocol::{BattleId, Cell, ItemKind, Landmarks, Stats};
 use wego_sim::{Map, Rules, Terrain};
@@ -11,7 +12,6 @@ use wego_sim::{Map, Rules, Terrain};
 use super::game::Checked;
 use super::modes::WrittenSoldier;
 use super::{Files, item_kinds};
-use crate::input::{Document, Problems};
 use crate::maps::{Atlas, Regions};
 use crate::replay::id_from_name;
 

@@ -13,7 +13,9 @@ use crate::room::{Command, Commands};
 
 pub(super) struct Lobby {
     pub(super) config: Arc<Config>,
+    /// For ids and codes, which even test mode must not repeat.
     pub(super) entropy: Entropy,
+    pub(super) dice: Entropy,
     /// Those who are connected or have a place.
     pub(super) accounts: HashMap<Arc<str>, Account>,
     /// Those who wait for a battle: one party for each mode's quick match, and the private rooms.
@@ -60,10 +62,11 @@ impl Account {
 }
 
 impl Lobby {
-    pub(super) fn new(config: Arc<Config>, entropy: Entropy) -> Self {
+    pub(super) fn new(config: Arc<Config>, mut entropy: Entropy) -> Self {
         let (accounts, parties, quick_matches, timers, battles, messages, commands) =
             Default::default();
         Self {
+            dice: config.settings.dice(0, &mut entropy),
             config,
             entropy,
             accounts,

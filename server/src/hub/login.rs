@@ -48,6 +48,10 @@ impl Hub {
                 modes: self.config.modes.infos(),
             },
         ));
+        let warning = self.config.settings.test_mode.map(|mode| mode.to_string());
+        self.lobby
+            .messages
+            .extend(warning.map(|text| (peer, ServerMessage::Announcement { text })));
         if self.lobby.draining {
             self.lobby.messages.push((peer, ServerMessage::Draining { on: true }));
         }

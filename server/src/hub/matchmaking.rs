@@ -117,7 +117,9 @@ impl Lobby {
         let code = match self.quick_matches.get(&mode.info.name) {
             Some(code) => *code,
             None => {
-                let deadline = mode.fill_after_ms.map_or(Moment::NEVER, |ms| now + ms.into());
+                let deadline = mode
+                    .fill_after_ms
+                    .map_or(Moment::NEVER, |ms| now + (ms / self.config.settings.speed()).into());
                 let code = self.open_party(Party::new(mode.clone(), false, deadline))?;
                 self.quick_matches.insert(mode.info.name.clone(), code);
                 code
@@ -329,8 +331,8 @@ impl Lobby {
         let opening = Opening {
             mode: party.mode,
             config: self.config.clone(),
-            seed: Seed(self.entropy.bytes()),
-            lot: self.entropy.word(),
+            seed: Seed(self.dice.bytes()),
+            lot: self.dice.word(),
             entrants,
         };
         self.commands.push((battle, Command::Open(Box::new(opening))));

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use wego_formats::{Problem, Problems};
 use wego_protocol::{Cell, ItemKind};
 use wego_sim::{Catalog, Grid, Map};
 
 use super::Layout;
 use super::tiled::is_tile_set;
 use crate::config::Files;
-use crate::input::{Problem, Problems};
 
 const ENDINGS: [&str; 5] = ["txt", "map", "tmx", "tmj", "json"];
 

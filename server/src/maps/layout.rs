@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use wego_formats::{Document, Problem, Problems, Source};
 use wego_protocol::{Cell, Ground, ItemKind};
 use wego_sim::{Catalog, Grid, Map, Terrain};
 
 use super::Sheet;
 use super::legend::{Legend, Mark, ground_layer, spawn_layer};
 use crate::config::item_kinds;
-use crate::input::{Document, Problem, Problems, Source};
 
 const MAX_SPAWNS: usize = 8;
 const MAX_CONTAINERS: usize = 1024;

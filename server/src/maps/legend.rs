@@ -1,10 +1,10 @@
 //! The TOML file beside a map, which says what is an obstacle, a spawn or a container.
 
 use serde::Deserialize;
+use wego_formats::{Document, Problems};
 use wego_protocol::{Cell, Ground};
 
 use super::Sheet;
-use crate::input::{Document, Problems};
 
 /// Without a legend, or where it is silent, layers mean what their names say.
 #[derive(Default, Deserialize)]

@@ -1,11 +1,11 @@
 //! The grid format of the Moving AI Lab's benchmarks.
 
+use wego_formats::{Problem, Source};
 use wego_protocol::Ground;
 
 use super::Sheet;
 use super::legend::ground_layer;
 use super::sheet::filled_lines;
-use crate::input::{Problem, Source};
 
 pub(super) fn parse(source: &Source) -> Result<Sheet, Problem> {
     let mut lines = filled_lines(source);

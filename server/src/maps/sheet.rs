@@ -1,11 +1,11 @@
 //! A map file's contents, before anything is made of them.
 
+use wego_formats::{Problem, Source};
 use wego_protocol::Cell;
 use wego_protocol::limits::MAX_MAP_SIDE;
 use wego_sim::Grid;
 
 use super::{movingai, text, tiled};
-use crate::input::{Problem, Source};
 
 pub(crate) struct Sheet {
     pub(crate) file: String,

@@ -1,12 +1,12 @@
 //! Maps drawn as text: one symbol for each cell.
 
+use wego_formats::{Problem, Source};
 use wego_protocol::Ground;
 use wego_sim::Map;
 
 use super::Sheet;
 use super::legend::{ground_layer, spawn_layer};
 use super::sheet::filled_lines;
-use crate::input::{Problem, Source};
 
 pub(super) fn parse(source: &Source, lines_before: usize) -> Result<Sheet, Problem> {
     let rows: Vec<_> = filled_lines(source).map(|(line, row)| (line + lines_before, row)).collect();

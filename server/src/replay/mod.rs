@@ -1,14 +1,13 @@
 //! Replays: all that is needed to play a battle again, and all that happened in it.
 
 mod archive;
-mod format;
-mod verify;
 
 pub(crate) use archive::{Archive, EXTENSION};
-pub(crate) use format::{Entry, Header, PlayedRound, Recorder, Replay, SeatPlan, TravelBatch};
 #[cfg(test)]
-pub(crate) use verify::travel;
-pub(crate) use verify::verify;
+pub(crate) use wego_formats::replay::travel;
+pub(crate) use wego_formats::replay::{
+    Entry, Header, Recorder, Replay, SeatPlan, TravelBatch, verify,
+};
 
 use ring::digest::{SHA256, digest};
 use wego_sim::Seed;

@@ -119,6 +119,8 @@ pub(crate) struct RoomSettings {
     return_ms: u32,
     /// Milliseconds since 1970 when the steady clock read zero. Corpses and RED marks go by it.
     date_at_zero: u64,
+    /// What the world's timers are divided by.
+    speed: u32,
 }
 
 impl RoomSettings {
@@ -128,6 +130,7 @@ impl RoomSettings {
             search_nodes: settings.limits.search_nodes,
             return_ms: settings.net.timeout_ms,
             date_at_zero,
+            speed: settings.speed(),
         }
     }
 

@@ -68,7 +68,7 @@ pub(crate) fn recover(
             saved,
             log,
             holders,
-            entropy.fork(),
+            (entropy.fork(), config.settings.dice(location.id.0, entropy)),
         )?;
         commands.push((location.id, Command::OpenSite(Box::new(start))));
     }

@@ -55,6 +55,9 @@ pub(crate) fn serve(config: Config, stray_variables: &[String]) -> anyhow::Resul
     let metrics = crate::metrics::install()?;
     crate::metrics::declare_config(&config);
     logs::install(settings, clock);
+    if let Some(mode) = settings.test_mode {
+        tracing::warn!(target: AUDIT, "{mode}");
+    }
     for variable in stray_variables {
         tracing::warn!(?variable, "this variable names no setting, and is ignored");
     }

@@ -2,10 +2,10 @@
 
 use anyhow::Context;
 use serde::Serialize;
+use wego_formats::orders::{lower, spell, spell_slot};
 use wego_protocol::{Item, Seat, Slot, SoldierId, Team};
 use wego_sim::{Catalog, Container, Rules, Ruleset, Setup, Soldier};
 
-use super::orders::{lower, spell, spell_slot};
 use super::written::{Resignation, Written, WrittenContainer, WrittenSoldier};
 use crate::replay::{Entry, Replay};
 use crate::transcript::unique_name;

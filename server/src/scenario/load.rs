@@ -3,16 +3,16 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use wego_formats::orders::{Names, keyword, number, slot};
+use wego_formats::{Document, Problem, Problems, Source};
 use wego_protocol::{
     Cell, Item, ItemId, ItemKind, Landmarks, PileId, Pose, Seat, Slot, SoldierId, Team,
 };
 use wego_sim::{Battle, Container, Locale, Recruit, Rules, Seed, Setup, SetupError, container_id};
 
-use super::orders::{Names, keyword, number, slot};
 use super::written::{Written, WrittenSoldier};
 use super::{Scenario, ScriptedOrder, ScriptedRound};
 use crate::config::{Files, Rulebooks};
-use crate::input::{Document, Problem, Problems, Source};
 use crate::maps::{Layout, Sheet};
 
 const MAX_ROUNDS: usize = 1000;
@@ -308,7 +308,7 @@ impl Loader<'_> {
     fn rounds(&mut self, written: &Written, setup: &Setup) -> Vec<ScriptedRound> {
         let soldiers: Vec<_> =
             setup.soldiers.iter().map(|soldier| (soldier.name.clone(), soldier.id)).collect();
-        let names = Names { rules: &setup.rules, soldiers: &soldiers };
+        let names = Names { rules: Some(&setup.rules), soldiers: &soldiers };
         let mut rounds = vec![ScriptedRound::default()];
         for (index, (written, soldier)) in written.soldier.iter().zip(&setup.soldiers).enumerate() {
             let lists: Vec<(String, &Vec<String>)> = match (&written.orders, &written.rounds) {

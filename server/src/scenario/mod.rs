@@ -2,13 +2,12 @@
 
 mod export;
 mod load;
-mod orders;
 mod play;
 mod written;
 
 pub(crate) use export::export;
-pub(crate) use orders::spell;
 pub(crate) use play::play;
+pub(crate) use wego_formats::orders::spell;
 
 use wego_protocol::{Seat, SoldierId};
 use wego_sim::{Changes, Setup};
@@ -30,5 +29,5 @@ struct ScriptedOrder {
     soldier: SoldierId,
     seat: Seat,
     text: String,
-    command: orders::Command,
+    command: wego_formats::orders::Command,
 }

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use serde_json::json;
+use wego_formats::orders::Pick;
+use wego_formats::printable;
 use wego_protocol::{Item, ItemId, Millis, Order, Reason, Seat, Slot, Team};
-use wego_sim::{Battle, Planner, Spec};
+use wego_sim::{Battle, Planner};
 
-use super::orders::Pick;
 use super::{Scenario, ScriptedOrder};
-use crate::input::printable;
 use crate::transcript::Transcript;
 
 /// With a `view`, only what that team is sent is printed. `warn` gets what a designer should know.
@@ -112,11 +112,8 @@ impl Planning {
         order: &mut Order,
     ) {
         let rules = battle.rules().clone();
-        let fits = |item: &Item| match pick {
-            Pick::Kind(kind) => item.kind == kind,
-            Pick::AnyGrenade => matches!(rules.spec(item.kind), Some(Spec::Grenade(_))),
-            Pick::AnyMedicine => matches!(rules.spec(item.kind), Some(Spec::Medicine(_))),
-        } && !self.used.contains(&(scripted.seat, item.id));
+        let fits =
+            |item: &Item| pick.fits(&rules, item) && !self.used.contains(&(scripted.seat, item.id));
         let his = battle
             .soldiers()
             .into_iter()

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use base64::prelude::*;
 use flate2::Compression;
 use flate2::write::{GzEncoder, ZlibEncoder};
+use wego_formats::{Problems, Source};
 use wego_protocol::{Cell, Gait, Pose, Seat, SoldierId, Team};
 use wego_sim::{Battle, Grid, Planner, Recruit, Seed, Setup};
 
 use super::stage::config;
-use crate::input::{Problems, Source};
 use crate::maps::{Layout, Sheet};
 
 fn layout(map: &str, legend: &str) -> Result<Layout, String> {

@@ -3,11 +3,11 @@
 use std::io::Read;
 
 use wego_client::{Request, Seed, Tactics};
+use wego_formats::Source;
 use wego_protocol::BattleId;
 
 use super::stage::{Stage, config};
 use crate::config::{Files, Retention};
-use crate::input::Source;
 use crate::replay::{Archive, Entry, Replay, verify};
 use crate::scenario::{self, Scenario};
 use crate::transcript::Transcript;

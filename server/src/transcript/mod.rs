@@ -218,7 +218,7 @@ impl<W: Write> Transcript<W> {
             writeln!(
                 self.out,
                 "{mark} {} (team {team}) at {cell}, {state}; done at {finished} ms",
-                crate::input::printable(name)
+                wego_formats::printable(name)
             )?;
         }
         writeln!(self.out)

@@ -1,9 +1,8 @@
 //! An event's line of JSON, in words.
 
 use serde_json::Value;
+use wego_formats::printable;
 use wego_protocol::{Deed, Reason};
-
-use crate::input::printable;
 
 /// `{key}` stands for a value. A part between two `|` is left out if its value is missing.
 fn template(line: &Value) -> &'static str {

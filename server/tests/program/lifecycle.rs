@@ -120,7 +120,10 @@ fn edited_rules_and_maps_reach_new_battles_and_a_bad_edit_is_refused() {
     assert_eq!(hash, Server::start(&[]).metric("wego_config_hash"));
     let traveller = Person::new(&server, "tess");
     traveller.ask(Request::EnterWorld);
-    let items = traveller.joins().knowledge().view().items.clone();
+    let items = |battle: &Battle| {
+        battle.knowledge().view().items.iter().map(|placed| placed.item.id).collect::<Vec<_>>()
+    };
+    let carried = items(&traveller.joins());
 
     edit("rulesets/timeline.toml", &|text| text.replace("range = 24", "range = 9"), "was reloaded");
     edit(
@@ -136,7 +139,7 @@ fn edited_rules_and_maps_reach_new_battles_and_a_bad_edit_is_refused() {
     assert!(!after.briefing().map.cells.contains(&wego_client::protocol::Ground::Small));
     assert_ne!(server.metric("wego_config_hash"), hash);
     let moved = traveller.joins();
-    assert_eq!((range(&moved), &moved.knowledge().view().items), (9, &items));
+    assert_eq!((range(&moved), items(&moved)), (9, carried));
     drop(ann);
     assert_eq!(range(&Person::new(&server, "ann").joins()), 24);
 

@@ -7,6 +7,7 @@ mod lifecycle;
 mod monitoring;
 mod people;
 mod running;
+mod scripts;
 mod sdk;
 mod store;
 mod swarms;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde_json::Value;
 use wego_bots::Swarm;
 
-use crate::running::{Server, run, wait_for};
+use crate::running::{Server, bots, run, wait_for};
 
 fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
@@ -91,7 +91,8 @@ fn prometheus_scrapes_two_servers_under_swarms_and_every_panel_has_data() {
     }
     let servers = [Server::start(&["arena.round_cap=15"]), Server::start(&["net.sessions=38"])];
     let (folder, address) = (tempfile::tempdir().unwrap(), free_address());
-    let targets = servers.iter().map(|server| server.http.to_string()).collect::<Vec<_>>();
+    let targets =
+        [servers[0].http, servers[1].http, free_address()].map(|target| target.to_string());
     let config = format!(
         "{{global: {{scrape_interval: 1s}}, scrape_configs: [{{job_name: wego, static_configs: [{{targets: {targets:?}}}]}}]}}"
     );
@@ -106,7 +107,7 @@ fn prometheus_scrapes_two_servers_under_swarms_and_every_panel_has_data() {
     let query = |expression: &str| {
         promtool(&["query", "instant", &format!("http://{address}"), expression]).1
     };
-    wait_for("the first scrape", || query("min(up)").contains("=> 1").then_some(()));
+    wait_for("the first scrape", || query("sum(up)").contains("=> 2").then_some(()));
 
     // Each kind of refusal needs a cause: a full server, and a mode that does not exist.
     let swarms = [(0, 40, false, ""), (1, 40, true, ""), (0, 1, false, "chess")].map(
@@ -116,6 +117,10 @@ fn prometheus_scrapes_two_servers_under_swarms_and_every_panel_has_data() {
             std::thread::spawn(move || wego_bots::run(&swarm).unwrap())
         },
     );
+    let (server, metrics) =
+        (format!("--server={}", servers[0].udp), format!("--metrics={}", targets[2]));
+    let (code, summary) = bots(&[&server, &metrics, "--script=smoke", "--duration=15s"]);
+    assert_eq!(code, 0, "{summary}");
     assert_eq!(swarms.map(|swarm| swarm.join().unwrap().desyncs), [0; 3]);
     for panel in panels().concat() {
         for target in panel["targets"].as_array().unwrap() {

@@ -22,6 +22,14 @@ pub(crate) fn run(command: &mut Command) -> (bool, String) {
     (status.success(), String::from_utf8([stdout, stderr].concat()).unwrap())
 }
 
+/// Runs `wego-bots`, and returns its exit code and what it printed.
+pub(crate) fn bots(arguments: &[&str]) -> (u8, String) {
+    let (mut out, stop) = (Vec::new(), std::sync::atomic::AtomicBool::new(false));
+    let code =
+        wego_bots::command(["wego-bots"].iter().chain(arguments).map(Into::into), &stop, &mut out);
+    (code, String::from_utf8(out).unwrap())
+}
+
 /// The limit only keeps a broken test from hanging.
 pub(crate) fn wait_for<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
     let started = Instant::now();

@@ -13,6 +13,15 @@ const MAX_SEARCHED: usize = 256;
 impl Tactics {
     /// A traveller's next orders. Call it whenever he has finished the last ones.
     pub fn roam(&mut self, knowledge: Arc<Knowledge>) -> Plan {
+        self.set_out(knowledge, true)
+    }
+
+    /// Like [`roam`](Self::roam), for one who neither loots nor picks a fight.
+    pub fn travel(&mut self, knowledge: Arc<Knowledge>) -> Plan {
+        self.set_out(knowledge, false)
+    }
+
+    fn set_out(&mut self, knowledge: Arc<Knowledge>, greedy: bool) -> Plan {
         self.round += 1;
         let mut rolls = Dice { seed: self.seed, round: self.round }.rolls(
             Purpose::Tactics,
@@ -22,9 +31,11 @@ impl Tactics {
         );
         let mut planner = Planner::new(knowledge.clone());
         if let Some(own) = knowledge.squad().next() {
-            let wanted = self
-                .loot(&knowledge, own.pose.cell)
-                .or_else(|| attack(&knowledge, own.pose.cell, &mut rolls));
+            let mut prey = || {
+                self.loot(&knowledge, own.pose.cell)
+                    .or_else(|| attack(&knowledge, own.pose.cell, &mut rolls))
+            };
+            let wanted = if greedy { prey() } else { None };
             for order in [Order::Reload]
                 .into_iter()
                 .chain(wanted.unwrap_or_else(|| wander(&knowledge, own.pose.cell, &mut rolls)))

@@ -1,9 +1,9 @@
 //! Tiled's `.tmj` and `.json` files.
 
 use serde::Deserialize;
+use wego_formats::{Problem, Source};
 
 use super::{Block, Data, Drawing, DrawnLayer, Object};
-use crate::input::{Problem, Source};
 
 #[derive(Deserialize)]
 struct Map {

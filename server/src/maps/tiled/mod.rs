@@ -6,13 +6,13 @@ mod xml;
 
 pub(super) use json::is_tile_set;
 
+use wego_formats::{Problem, Source};
 use wego_protocol::Cell;
 use wego_sim::Grid;
 
 use self::data::Data;
 use super::Sheet;
 use super::sheet::{Layer, checked_size};
-use crate::input::{Problem, Source};
 
 const MAX_LAYERS: usize = 256;
 /// Over all layers. Compressed data is counted before it is unpacked.

@@ -4,9 +4,9 @@ use std::str::FromStr;
 
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
+use wego_formats::{Problem, Source};
 
 use super::{Block, Data, Drawing, DrawnLayer, MAX_DEPTH, Object};
-use crate::input::{Problem, Source};
 
 #[derive(Default)]
 struct Builder {

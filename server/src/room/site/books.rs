@@ -81,6 +81,7 @@ pub(crate) struct SiteStart {
     log: Option<(Vec<u8>, Setup)>,
     holders: BTreeMap<String, Holder>,
     entropy: Entropy,
+    dice: Entropy,
 }
 
 impl SiteStart {
@@ -90,7 +91,7 @@ impl SiteStart {
         saved: Option<SavedSite>,
         log: Vec<u8>,
         holders: BTreeMap<String, Holder>,
-        entropy: Entropy,
+        (entropy, dice): (Entropy, Entropy),
     ) -> anyhow::Result<Self> {
         let saved = saved.unwrap_or_default();
         let setup = saved
@@ -106,6 +107,7 @@ impl SiteStart {
             log: setup.map(|setup| (log, setup)),
             holders,
             entropy,
+            dice,
         })
     }
 }
@@ -140,7 +142,7 @@ impl Books {
 
 impl Site {
     pub(in crate::room) fn open(now: Moment, start: SiteStart, settings: RoomSettings) -> Self {
-        let SiteStart { world, location, journal, saved, log, holders, entropy } = start;
+        let SiteStart { world, location, journal, saved, log, holders, entropy, dice } = start;
         let setup = Setup::new(world.rules.clone(), location.map.clone(), Seed::from(0));
         let (battle, books) = (
             Battle::new(&setup).expect("an empty field is sound"),
@@ -153,6 +155,7 @@ impl Site {
             location,
             settings,
             entropy,
+            dice,
             setup,
             battle,
             stage,

@@ -190,7 +190,7 @@ impl Site {
         self.save();
 
         let truce = Millis(if matches!(outcome.ending, Ending::QUIET | Ending::ROUND_CAP) {
-            self.world.truce_ms
+            self.world.truce_ms / self.settings.speed
         } else {
             0
         });

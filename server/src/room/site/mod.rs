@@ -33,7 +33,9 @@ pub(super) struct Site {
     world: Arc<World>,
     location: Arc<Location>,
     settings: RoomSettings,
+    /// For ids, which even test mode must not repeat.
     entropy: Entropy,
+    dice: Entropy,
     /// What the current stretch of travel, or the current battle, began from.
     setup: Setup,
     battle: Battle,
@@ -131,6 +133,11 @@ impl Tenant for Site {
 }
 
 impl Site {
+    /// The date at which one of the world's timers ends.
+    fn after(&self, date: u64, timer_ms: u64) -> u64 {
+        date + timer_ms / u64::from(self.settings.speed)
+    }
+
     fn date(&self, now: Moment) -> u64 {
         self.settings.date_at_zero + now.0
     }
@@ -151,7 +158,7 @@ impl Site {
 
     /// Every stretch has new dice, so nothing that was rolled can come up again.
     fn begin(&mut self, mut setup: Setup, locale: Locale) {
-        (setup.seed, setup.locale) = (Seed(self.entropy.bytes()), Some(locale));
+        (setup.seed, setup.locale) = (Seed(self.dice.bytes()), Some(locale));
         self.battle = Battle::new(&setup).expect("a location's own state is sound");
         (self.setup, self.trail) = (setup, Vec::new());
     }

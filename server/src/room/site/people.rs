@@ -126,11 +126,14 @@ impl Site {
         self.books.destroyed.extend(spent);
         for soldier in &round.departed {
             if soldier.health == 0 {
-                self.books.expiries.insert(PileId(soldier.id.0), date + self.world.corpse_ms);
+                self.books
+                    .expiries
+                    .insert(PileId(soldier.id.0), self.after(date, self.world.corpse_ms));
             }
             if let Some(npc) = self.npcs.remove(&soldier.id) {
                 let pause = self.location.posts.get(npc.post).map(|(_, kind)| kind.respawn_ms);
-                self.books.respawns.extend(pause.map(|pause| (npc.post, date + pause)));
+                let respawn = pause.map(|pause| (npc.post, self.after(date, pause)));
+                self.books.respawns.extend(respawn);
                 // One who found no free cell was never there.
                 self.books.destroyed.extend(soldier.items.iter().map(|(_, item)| item.id));
             } else if let Some(guest) = self.guests.remove(&soldier.id) {
@@ -160,7 +163,7 @@ impl Site {
                 (character.location, character.pose.cell) =
                     (next.name.clone(), next.entrance(&self.location.name));
                 if soldier.red && (in_battle || character.until.is_none()) {
-                    character.until = Some(date + self.world.red_ms);
+                    character.until = Some(self.after(date, self.world.red_ms));
                 }
                 Way::Exit(self.location.name.clone(), here)
             }
@@ -244,7 +247,7 @@ impl Site {
     }
 
     pub(super) fn settle_npc(&mut self, id: SoldierId, post: usize) {
-        self.npcs.insert(id, Resident { post, tactics: Tactics::new(Seed(self.entropy.bytes())) });
+        self.npcs.insert(id, Resident { post, tactics: Tactics::new(Seed(self.dice.bytes())) });
     }
 
     fn give(&mut self, soldier: &mut Soldier, kinds: &[ItemKind]) {

@@ -11,7 +11,7 @@ use super::{Problem, Problems, Source};
 const MAX_TOML_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Document {
+pub struct Document {
     file: Arc<str>,
     line: Option<usize>,
     /// The dotted key that it was written under.
@@ -27,7 +27,7 @@ pub(super) enum Body {
 }
 
 impl Document {
-    pub(crate) fn parse(source: &Source, problems: &mut Problems) -> Option<Self> {
+    pub fn parse(source: &Source, problems: &mut Problems) -> Option<Self> {
         if source.text.len() > MAX_TOML_BYTES {
             problems.add(Problem::new(
                 &source.name,
@@ -52,12 +52,12 @@ impl Document {
         Some(root)
     }
 
-    pub(crate) fn empty(file: &str) -> Self {
+    pub fn empty(file: &str) -> Self {
         Self { file: file.into(), line: None, key: String::new(), body: Body::Table(Vec::new()) }
     }
 
     /// One setting from a flag or a variable. A value that is not TOML is taken as a string.
-    pub(crate) fn setting(origin: &str, key: &str, text: &str) -> Self {
+    pub fn setting(origin: &str, key: &str, text: &str) -> Self {
         let root = Self::empty(origin);
         let key = key.trim().to_lowercase();
         let mut leaf = Self { key: key.clone(), body: Body::Leaf(text.into()), ..root.clone() };
@@ -72,7 +72,7 @@ impl Document {
     }
 
     /// Lays another document over this one: tables merge, and anything else is replaced.
-    pub(crate) fn overlay(&mut self, over: Self) {
+    pub fn overlay(&mut self, over: Self) {
         match (&mut self.body, over.body) {
             (Body::Table(own), Body::Table(entries)) => {
                 for (name, entry) in entries {
@@ -87,13 +87,13 @@ impl Document {
     }
 
     /// Takes an entry out of a table.
-    pub(crate) fn take(&mut self, name: &str) -> Option<Self> {
+    pub fn take(&mut self, name: &str) -> Option<Self> {
         let Body::Table(entries) = &mut self.body else { return None };
         let index = entries.iter().position(|(known, _)| known == name)?;
         Some(entries.remove(index).1)
     }
 
-    pub(crate) fn names(&self) -> Vec<String> {
+    pub fn names(&self) -> Vec<String> {
         match &self.body {
             Body::Table(entries) => entries.iter().map(|(name, _)| name.clone()).collect(),
             _ => Vec::new(),
@@ -101,19 +101,19 @@ impl Document {
     }
 
     /// The dotted keys of everything in it that is not a table.
-    pub(crate) fn leaves(&self) -> Vec<String> {
+    pub fn leaves(&self) -> Vec<String> {
         match &self.body {
             Body::Table(entries) => entries.iter().flat_map(|(_, entry)| entry.leaves()).collect(),
             _ => vec![self.key.clone()],
         }
     }
 
-    pub(crate) fn is_from(&self, origin: &str) -> bool {
+    pub fn is_from(&self, origin: &str) -> bool {
         *self.file == *origin
     }
 
     /// A problem with the value at a dotted key, placed at the nearest thing that was written.
-    pub(crate) fn problem(&self, key: &str, message: impl ToString) -> Problem {
+    pub fn problem(&self, key: &str, message: impl ToString) -> Problem {
         self.problem_at(
             &key.split('.').filter(|name| !name.is_empty()).collect::<Vec<_>>(),
             message,

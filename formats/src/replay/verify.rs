@@ -1,13 +1,13 @@
 //! Plays a replay again, and compares.
 
 use wego_protocol::{Ending, Millis, Outcome, Seat};
-use wego_sim::{Battle, Fact};
+use wego_sim::{Battle, Fact, Round};
 
 use super::{Entry, PlayedRound, Replay, TravelBatch};
-use crate::input::Problem;
+use crate::Problem;
 
 /// Returns the number of rounds and the outcome, or else the first difference.
-pub(crate) fn verify(replay: &mut Replay<'_>) -> Result<(u32, Outcome), Problem> {
+pub fn verify(replay: &mut Replay<'_>) -> Result<(u32, Outcome), Problem> {
     let recorded = replay.header.sim_version;
     if recorded != wego_sim::VERSION {
         let ours = wego_sim::VERSION;
@@ -43,7 +43,7 @@ pub(crate) fn verify(replay: &mut Replay<'_>) -> Result<(u32, Outcome), Problem>
 }
 
 /// There is nothing to compare: playing it is what brings a panic back.
-pub(crate) fn travel(battle: &mut Battle, batch: &TravelBatch) {
+pub fn travel(battle: &mut Battle, batch: &TravelBatch) {
     battle.pass(batch.until, &batch.changes);
     for queue in &batch.orders {
         let mut nodes = battle.rules().movement.search_nodes;
@@ -51,7 +51,8 @@ pub(crate) fn travel(battle: &mut Battle, batch: &TravelBatch) {
     }
 }
 
-fn play(battle: &mut Battle, recorded: &PlayedRound) -> Result<(), String> {
+/// Plays one recorded round. It fails with the first difference.
+pub fn play(battle: &mut Battle, recorded: &PlayedRound) -> Result<Round, String> {
     if battle.outcome().is_some() {
         return Err("the battle was already over".into());
     } else if recorded.number != battle.round() {
@@ -74,7 +75,8 @@ fn play(battle: &mut Battle, recorded: &PlayedRound) -> Result<(), String> {
             })?,
         );
     }
-    let facts = battle.resolve(plans).facts;
+    let round = battle.resolve(plans);
+    let facts = &round.facts;
     let show = |fact: Option<&Fact>| {
         fact.map_or_else(|| "nothing".to_owned(), |fact| serde_json::json!(fact).to_string())
     };
@@ -87,6 +89,6 @@ fn play(battle: &mut Battle, recorded: &PlayedRound) -> Result<(), String> {
             show(recorded.events.get(index)),
             show(facts.get(index))
         )),
-        None => Ok(()),
+        None => Ok(round),
     }
 }

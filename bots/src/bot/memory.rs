@@ -1,14 +1,14 @@
-//! A bot in the world: its next orders, and whether anything that it was told has been undone.
+//! Whether anything that a bot was told in the world has been undone.
 
 use std::collections::BTreeSet;
 
 use wego_client::protocol::{BattleId, Deed, EventKind, ItemId, Place, Story};
-use wego_client::{Knowledge, Notice, Player, Request, Seed, Spec, Tactics};
+use wego_client::{Knowledge, Notice, Spec};
 
 use crate::Report;
 
-pub(crate) struct Traveller {
-    tactics: Tactics,
+#[derive(Default)]
+pub(super) struct Memory {
     /// Weapons and armor, which nothing uses up and only death takes away.
     gear: BTreeSet<ItemId>,
     /// Whatever else it holds, and what it has been seen to use up.
@@ -19,21 +19,8 @@ pub(crate) struct Traveller {
     round: Option<(BattleId, u32)>,
 }
 
-impl Traveller {
-    pub(crate) fn new(seed: Seed) -> Self {
-        let (gear, supplies, used_up) = Default::default();
-        Self { tactics: Tactics::new(seed), gear, supplies, used_up, dead: false, round: None }
-    }
-
-    pub(crate) fn roam(&mut self, player: &mut Player) {
-        let plan = player.battle().map(|location| self.tactics.roam(location.knowledge().clone()));
-        if let Some(queue) = plan.and_then(|mut plan| plan.queues.pop()) {
-            // Without a connection there will be a new scene, and new orders.
-            player.send(Request::Act(queue.orders)).ok();
-        }
-    }
-
-    pub(crate) fn check(&mut self, notice: &Notice, report: &mut Report) -> Result<(), String> {
+impl Memory {
+    pub(super) fn check(&mut self, notice: &Notice, report: &mut Report) -> Result<(), String> {
         match notice {
             Notice::Joined { knowledge, .. } => {
                 report.arrivals += 1;

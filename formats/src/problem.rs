@@ -7,15 +7,15 @@ pub(super) const MAX_PER_FILE: usize = 50;
 const MAX_CHARS: usize = 400;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Problem {
-    pub(crate) file: String,
-    pub(crate) line: Option<usize>,
-    pub(crate) key: String,
-    pub(crate) message: String,
+pub struct Problem {
+    pub file: String,
+    pub line: Option<usize>,
+    pub key: String,
+    pub message: String,
 }
 
 impl Problem {
-    pub(crate) fn new(file: &str, line: Option<usize>, message: impl ToString) -> Self {
+    pub fn new(file: &str, line: Option<usize>, message: impl ToString) -> Self {
         Self { file: file.to_owned(), line, key: String::new(), message: message.to_string() }
     }
 }
@@ -36,11 +36,11 @@ impl fmt::Display for Problem {
 impl std::error::Error for Problem {}
 
 #[derive(Debug, Default)]
-pub(crate) struct Problems(Vec<Problem>);
+pub struct Problems(Vec<Problem>);
 
 impl Problems {
     /// Only the first problem with a key counts: later ones follow from it.
-    pub(crate) fn add(&mut self, problem: Problem) {
+    pub fn add(&mut self, problem: Problem) {
         let in_file = || self.0.iter().filter(|known| known.file == problem.file);
         let follows = |known: &Problem| {
             let below =
@@ -55,16 +55,16 @@ impl Problems {
     }
 
     /// The value, or else `None` with its problem noted.
-    pub(crate) fn note<T>(&mut self, result: Result<T, Problem>) -> Option<T> {
+    pub fn note<T>(&mut self, result: Result<T, Problem>) -> Option<T> {
         result.map_err(|problem| self.add(problem)).ok()
     }
 
-    pub(crate) fn len(&self) -> usize {
+    pub fn count(&self) -> usize {
         self.0.len()
     }
 
     /// The value, if there is one and nothing was wrong.
-    pub(crate) fn or<T>(mut self, value: Option<T>) -> Result<T, Self> {
+    pub fn or<T>(mut self, value: Option<T>) -> Result<T, Self> {
         self.0.sort();
         value.filter(|_| self.0.is_empty()).ok_or(self)
     }
@@ -81,7 +81,7 @@ impl fmt::Display for Problems {
 impl std::error::Error for Problems {}
 
 /// Text from a file, cut to length and with nothing in it that could steer a terminal.
-pub(crate) fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let mut shown = String::new();
     for c in text.chars().take(MAX_CHARS) {
         if c.is_control() { shown.extend(c.escape_default()) } else { shown.push(c) }

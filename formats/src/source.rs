@@ -9,15 +9,15 @@ use super::Problem;
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Source {
+pub struct Source {
     /// What messages call it.
-    pub(crate) name: String,
+    pub name: String,
     /// With no byte-order mark, and `\n` for every line ending.
-    pub(crate) text: String,
+    pub text: String,
 }
 
 impl Source {
-    pub(crate) fn read(path: &Path) -> Result<Self, Problem> {
+    pub fn read(path: &Path) -> Result<Self, Problem> {
         let name = path.display().to_string();
         let mut bytes = Vec::new();
         let read =
@@ -33,26 +33,26 @@ impl Source {
         }
     }
 
-    pub(crate) fn new(name: &str, bytes: &[u8]) -> Result<Self, Problem> {
+    pub fn new(name: &str, bytes: &[u8]) -> Result<Self, Problem> {
         let text = decode(bytes).map_err(|line| {
             Problem::new(name, Some(line), "this is not UTF-8 text; save it as UTF-8")
         })?;
         Ok(Self { name: name.to_owned(), text: text.replace("\r\n", "\n").replace('\r', "\n") })
     }
 
-    pub(crate) fn problem(&self, line: usize, message: impl ToString) -> Problem {
+    pub fn problem(&self, line: usize, message: impl ToString) -> Problem {
         Problem::new(&self.name, Some(line), message)
     }
 
     /// A function from a byte offset to its line, counted from 1.
-    pub(crate) fn line_finder(&self) -> impl Fn(usize) -> usize + use<> {
+    pub fn line_finder(&self) -> impl Fn(usize) -> usize + use<> {
         let ends: Vec<usize> = self.text.match_indices('\n').map(|(offset, _)| offset).collect();
         move |offset| 1 + ends.partition_point(|end| *end < offset)
     }
 }
 
 /// Reads UTF-8, or UTF-16 behind its byte-order mark. Fails with the line of the first bad byte.
-pub(crate) fn decode(bytes: &[u8]) -> Result<String, usize> {
+pub fn decode(bytes: &[u8]) -> Result<String, usize> {
     let utf16 = |body: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<u16> = body.as_chunks().0.iter().copied().map(unit).collect();
         String::from_utf16(&units).or(Err(1))

@@ -27,9 +27,9 @@ struct Trial {
 
 impl Document {
     /// With problems noted, the value may hold stand-ins: it is fit only for further checks.
-    pub(crate) fn read<T: DeserializeOwned>(&mut self, problems: &mut Problems) -> Option<T> {
+    pub fn read<T: DeserializeOwned>(&mut self, problems: &mut Problems) -> Option<T> {
         let mut trials: BTreeMap<Path, Trial> = BTreeMap::new();
-        let limit = problems.len() + MAX_PER_FILE;
+        let limit = problems.count() + MAX_PER_FILE;
         for _ in 0..MAX_PASSES {
             let mut unknown = Vec::new();
             let mut note = |path: serde_ignored::Path<'_>| unknown.push(ignored_path(&path));
@@ -50,7 +50,7 @@ impl Document {
                 _ => None,
             });
             self.repair(path.collect(), error.inner().to_string(), &mut trials, problems)?;
-            (problems.len() < limit).then_some(())?;
+            (problems.count() < limit).then_some(())?;
         }
         problems.add(self.problem("", "has too many mistakes to list"));
         None

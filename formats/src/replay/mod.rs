@@ -1,4 +1,8 @@
-//! The file: gzipped lines of JSON. A header, a line for each round, and the outcome.
+//! A replay is gzipped lines of JSON. A header, a line for each round, and the outcome.
+
+mod verify;
+
+pub use verify::{play, travel, verify};
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -12,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use wego_protocol::{BattleId, Millis, Outcome, Plan, PlayerInfo, Queue, Seat};
 use wego_sim::{Battle, Changes, CheckedPlan, Fact, Round, Setup};
 
-use crate::input::{Problem, decode};
+use crate::{Problem, decode};
 
 const FORMAT: &str = "wego-replay";
 const VERSION: u32 = 1;
@@ -21,20 +25,20 @@ const MAX_LINE_BYTES: u64 = 64 << 20;
 const MAX_BYTES: u64 = 4 << 30;
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Header {
+pub struct Header {
     format: String,
     version: u32,
-    pub(crate) sim_version: u32,
+    pub sim_version: u32,
     /// In hex, as in the file's name.
-    pub(crate) battle: String,
-    pub(crate) mode: String,
-    pub(crate) players: Vec<PlayerInfo>,
-    pub(crate) setup: Setup,
+    pub battle: String,
+    pub mode: String,
+    pub players: Vec<PlayerInfo>,
+    pub setup: Setup,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Entry {
+pub enum Entry {
     Round(PlayedRound),
     /// Only in the replay of a panic while travelling.
     Travel(TravelBatch),
@@ -43,33 +47,33 @@ pub(crate) enum Entry {
 
 /// What a travelling location was given in one batch.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct TravelBatch {
-    pub(crate) until: Millis,
-    pub(crate) changes: Changes,
-    pub(crate) orders: Vec<Queue>,
+pub struct TravelBatch {
+    pub until: Millis,
+    pub changes: Changes,
+    pub orders: Vec<Queue>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct PlayedRound {
-    pub(crate) number: u32,
+pub struct PlayedRound {
+    pub number: u32,
     /// Those who resigned since the round before.
-    pub(crate) resigned: Vec<Seat>,
+    pub resigned: Vec<Seat>,
     /// In a location: who arrived and which corpses went, before this round's planning.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) changes: Option<Changes>,
-    pub(crate) plans: Vec<SeatPlan>,
-    pub(crate) events: Vec<Fact>,
+    pub changes: Option<Changes>,
+    pub plans: Vec<SeatPlan>,
+    pub events: Vec<Fact>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct SeatPlan {
-    pub(crate) seat: Seat,
-    pub(crate) plan: Plan,
+pub struct SeatPlan {
+    pub seat: Seat,
+    pub plan: Plan,
 }
 
 /// A replay in the making. Each line is a gzip member of its own, so that a running battle keeps
 /// no compressor in memory.
-pub(crate) struct Recorder {
+pub struct Recorder {
     bytes: Vec<u8>,
     /// How many of them have been committed.
     saved: usize,
@@ -78,12 +82,7 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    pub(crate) fn new(
-        battle: BattleId,
-        mode: &str,
-        players: Vec<PlayerInfo>,
-        setup: Setup,
-    ) -> Self {
+    pub fn new(battle: BattleId, mode: &str, players: Vec<PlayerInfo>, setup: Setup) -> Self {
         let (format, battle, mode) =
             (FORMAT.to_owned(), format!("{:016x}", battle.0), mode.to_owned());
         let mut recorder = Self::resume(Vec::new());
@@ -99,12 +98,12 @@ impl Recorder {
         recorder
     }
 
-    pub(crate) fn resume(bytes: Vec<u8>) -> Self {
+    pub fn resume(bytes: Vec<u8>) -> Self {
         Self { saved: bytes.len(), bytes, attempt: None }
     }
 
     /// Plays a round, and records it with what happened since the one before.
-    pub(crate) fn play(
+    pub fn play(
         &mut self,
         battle: &mut Battle,
         resigned: Vec<Seat>,
@@ -127,15 +126,15 @@ impl Recorder {
         round
     }
 
-    pub(crate) fn travel(&mut self, batch: TravelBatch) {
+    pub fn travel(&mut self, batch: TravelBatch) {
         self.add(&Entry::Travel(batch));
     }
 
-    pub(crate) fn take_unsaved(&mut self) -> Vec<u8> {
+    pub fn take_unsaved(&mut self) -> Vec<u8> {
         self.bytes[std::mem::replace(&mut self.saved, self.bytes.len())..].to_vec()
     }
 
-    pub(crate) fn finish(&mut self, outcome: Outcome) -> Vec<u8> {
+    pub fn finish(&mut self, outcome: Outcome) -> Vec<u8> {
         if let Some(attempt) = self.attempt.take() {
             self.add(&Entry::Round(attempt));
         }
@@ -155,8 +154,8 @@ impl Recorder {
 }
 
 /// A replay that is being read, packed or not.
-pub(crate) struct Replay<'a> {
-    pub(crate) header: Header,
+pub struct Replay<'a> {
+    pub header: Header,
     lines: Lines<'a>,
 }
 
@@ -167,14 +166,14 @@ struct Lines<'a> {
 }
 
 impl<'a> Replay<'a> {
-    pub(crate) fn open(path: &Path) -> Result<Self, Problem> {
+    pub fn open(path: &Path) -> Result<Self, Problem> {
         let name = path.display().to_string();
         let file = File::open(path)
             .map_err(|error| Problem::new(&name, None, format_args!("cannot be read: {error}")))?;
         Self::read(&name, BufReader::new(file))
     }
 
-    pub(crate) fn read(file: &str, mut input: impl BufRead + 'a) -> Result<Self, Problem> {
+    pub fn read(file: &str, mut input: impl BufRead + 'a) -> Result<Self, Problem> {
         #[derive(Deserialize)]
         struct Label {
             format: String,
@@ -200,7 +199,7 @@ impl<'a> Replay<'a> {
     }
 
     /// The outcome is the last entry.
-    pub(crate) fn next_entry(&mut self) -> Result<Entry, Problem> {
+    pub fn next_entry(&mut self) -> Result<Entry, Problem> {
         let line = self
             .lines
             .next()?
@@ -214,7 +213,7 @@ impl<'a> Replay<'a> {
     }
 
     /// A problem on the line that was read last.
-    pub(crate) fn problem(&self, message: impl ToString) -> Problem {
+    pub fn problem(&self, message: impl ToString) -> Problem {
         self.lines.problem(message)
     }
 }

@@ -2,37 +2,70 @@
 
 use serde::de::DeserializeOwned;
 use wego_protocol::{
-    Cell, FireMode, ItemId, ItemKind, Millis, Order, PileId, Slot, SoldierId, Zone,
+    Cell, FireMode, Item, ItemId, ItemKind, Millis, Order, PileId, Slot, SoldierId, Zone,
 };
-use wego_sim::{Rules, container_id};
+use wego_sim::{Rules, Spec, container_id};
 
 /// An order whose item, if it has one, is yet to be picked.
 #[derive(Clone)]
-pub(super) struct Command {
-    pub(super) order: Order,
-    pub(super) item: Option<Pick>,
+pub struct Command {
+    pub order: Order,
+    pub item: Option<Pick>,
     /// Whether a move states when it was given.
-    pub(super) numbered: bool,
+    pub numbered: bool,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Pick {
+pub enum Pick {
     Kind(ItemKind),
     AnyGrenade,
     AnyMedicine,
 }
 
+impl Pick {
+    pub fn fits(self, rules: &Rules, item: &Item) -> bool {
+        match self {
+            Self::Kind(kind) => item.kind == kind,
+            Self::AnyGrenade => matches!(rules.spec(item.kind), Some(Spec::Grenade(_))),
+            Self::AnyMedicine => matches!(rules.spec(item.kind), Some(Spec::Medicine(_))),
+        }
+    }
+}
+
+impl Command {
+    /// Its order, with the first of these items that fits if it needs one.
+    pub fn with_item_from<'a>(
+        &self,
+        rules: &Rules,
+        mut items: impl Iterator<Item = &'a Item>,
+    ) -> Option<Order> {
+        let mut order = self.order.clone();
+        if let (
+            Some(pick),
+            Order::Throw { item, .. }
+            | Order::Medicate { item }
+            | Order::Stow { item, .. }
+            | Order::Loot { item: Some(item), .. },
+        ) = (self.item, &mut order)
+        {
+            *item = items.find(|item| pick.fits(rules, item))?.id;
+        }
+        Some(order)
+    }
+}
+
 /// What the words of an order can refer to.
-pub(super) struct Names<'a> {
-    pub(super) rules: &'a Rules,
-    pub(super) soldiers: &'a [(String, SoldierId)],
+pub struct Names<'a> {
+    /// With `None`, any word passes for an item.
+    pub rules: Option<&'a Rules>,
+    pub soldiers: &'a [(String, SoldierId)],
 }
 
 const USAGE: &str = "orders are walk, run, turn, stand, crouch, prone, shoot, watch, wait, reload, switch, throw, use, stow, open, loot and exit";
 const NO_ITEM: ItemId = ItemId(0);
 
 impl Names<'_> {
-    pub(super) fn parse(&self, text: &str) -> Result<Command, String> {
+    pub fn parse(&self, text: &str) -> Result<Command, String> {
         let tidy = text.to_lowercase().split(',').map(str::trim).collect::<Vec<_>>().join(",");
         let words: Vec<&str> = tidy.split_whitespace().collect();
         let mut command = Command { order: Order::Reload, item: None, numbered: false };
@@ -107,7 +140,10 @@ impl Names<'_> {
     }
 
     fn item(&self, word: &str) -> Result<(ItemId, Option<Pick>), String> {
-        match (word.strip_prefix('#'), self.rules.kind(word)) {
+        match (
+            word.strip_prefix('#'),
+            self.rules.map_or(Some(ItemKind(0)), |rules| rules.kind(word)),
+        ) {
             (Some(id), _) => Ok((ItemId(number(id)?), None)),
             (None, Some(kind)) => Ok((NO_ITEM, Some(Pick::Kind(kind)))),
             (None, None) => Err(format!("there is no item called {word:?}")),
@@ -134,7 +170,7 @@ fn parse_move(gait: &str, mut words: &[&str]) -> Result<Command, String> {
 }
 
 /// A word that serde knows as one of an enum's variants.
-pub(super) fn keyword<T: DeserializeOwned>(word: &str, what: &str) -> Result<T, String> {
+pub fn keyword<T: DeserializeOwned>(word: &str, what: &str) -> Result<T, String> {
     serde_json::from_value(word.into()).map_err(|error| {
         let expected =
             error.to_string().rsplit_once(", expected ").map(|(_, choices)| choices.to_owned());
@@ -142,7 +178,7 @@ pub(super) fn keyword<T: DeserializeOwned>(word: &str, what: &str) -> Result<T, 
     })
 }
 
-pub(super) fn number<T: std::str::FromStr>(word: &str) -> Result<T, String> {
+pub fn number<T: std::str::FromStr>(word: &str) -> Result<T, String> {
     word.parse().map_err(|_| format!("{word:?} is not a whole number that fits here"))
 }
 
@@ -152,7 +188,7 @@ fn cell(word: &str) -> Result<Cell, String> {
     parsed.ok_or_else(|| format!("{word:?} is no cell; expected COLUMN,ROW"))
 }
 
-pub(super) fn slot(word: &str) -> Result<Slot, String> {
+pub fn slot(word: &str) -> Result<Slot, String> {
     let numbered = |prefix: &str| {
         word.strip_prefix(prefix)?.parse::<u16>().ok()?.checked_sub(1)?.try_into().ok()
     };
@@ -163,7 +199,7 @@ pub(super) fn slot(word: &str) -> Result<Slot, String> {
     slot.ok_or_else(|| format!("{word:?} is no slot; expected weapon1, weapon2, belt1 to belt3, a body zone or inventory"))
 }
 
-pub(super) fn spell_slot(slot: Slot) -> String {
+pub fn spell_slot(slot: Slot) -> String {
     match slot {
         Slot::Weapon(index) => format!("weapon{}", u16::from(index) + 1),
         Slot::Belt(index) => format!("belt{}", u16::from(index) + 1),
@@ -172,12 +208,12 @@ pub(super) fn spell_slot(slot: Slot) -> String {
     }
 }
 
-pub(super) fn lower(word: impl std::fmt::Debug) -> String {
+pub fn lower(word: impl std::fmt::Debug) -> String {
     format!("{word:?}").to_lowercase()
 }
 
 /// The text that parses to exactly this order.
-pub(crate) fn spell(order: &Order, soldiers: &[(String, SoldierId)]) -> String {
+pub fn spell(order: &Order, soldiers: &[(String, SoldierId)]) -> String {
     let name = |id: u32| {
         let plain = |name: &&String| name.chars().all(|c| c.is_alphanumeric() || c == '-');
         let known =

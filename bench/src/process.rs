@@ -1,0 +1,98 @@
+//! The programs that are measured, and what Linux says that they use.
+
+use std::net::TcpListener;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, ensure};
+use tempfile::TempDir;
+
+/// It is ended when dropped.
+pub struct Process(pub Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+/// A command that runs on the server's core.
+pub fn pinned(program: impl AsRef<std::ffi::OsStr>) -> Command {
+    let mut command = Command::new("taskset");
+    command.arg("-c").arg(std::env::var("SERVER_CORE").unwrap_or("0".into())).arg(program);
+    command
+}
+
+/// One that was built with this program.
+pub fn sibling(name: &str) -> anyhow::Result<PathBuf> {
+    Ok(std::env::current_exe()?.with_file_name(name))
+}
+
+pub fn free_port() -> anyhow::Result<u16> {
+    Ok(TcpListener::bind("127.0.0.1:0")?.local_addr()?.port())
+}
+
+pub fn wait_for_port(port: u16) -> anyhow::Result<()> {
+    let started = Instant::now();
+    while std::net::TcpStream::connect(("127.0.0.1", port)).is_err() {
+        ensure!(started.elapsed() < Duration::from_secs(20), "a server did not start");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    Ok(())
+}
+
+impl Process {
+    /// User and system time, over all of its threads.
+    pub fn cpu_seconds(&self) -> anyhow::Result<f64> {
+        let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.0.id()))?;
+        let fields = stat.rsplit_once(')').context("no name in stat")?.1.split_whitespace();
+        Ok(fields.skip(11).take(2).map(str::parse::<f64>).sum::<Result<f64, _>>()? / 100.0)
+    }
+
+    pub fn resident_kb(&self) -> anyhow::Result<f64> {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id()))?;
+        let line =
+            status.lines().find_map(|line| line.strip_prefix("VmRSS:")).context("it has ended")?;
+        Ok(line.trim_end_matches("kB").trim().parse()?)
+    }
+}
+
+/// A wego server, with its store on the disk that the build is on.
+pub struct Server {
+    pub process: Process,
+    pub folder: TempDir,
+    /// For players over UDP, and for metrics over TCP.
+    pub port: u16,
+}
+
+impl Server {
+    pub fn start(settings: &[&str]) -> anyhow::Result<Self> {
+        let (folder, port) = (tempfile::tempdir_in(sibling("")?)?, free_port()?);
+        let mut command = pinned(sibling("wego-server")?);
+        command
+            .args(["listen", "http"].map(|flag| format!("--{flag}=127.0.0.1:{port}")))
+            .arg("--data-dir")
+            .arg(folder.path());
+        command.args(settings.iter().map(|setting| format!("--set={setting}")));
+        let process = Process(command.stderr(Stdio::null()).spawn()?);
+        wait_for_port(port)?;
+        Ok(Self { process, folder, port })
+    }
+
+    /// Each series by its whole name, with any labels.
+    pub fn metrics<const N: usize>(&self, names: [&str; N]) -> anyhow::Result<[f64; N]> {
+        let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
+        let page = agent
+            .get(format!("http://127.0.0.1:{}/metrics", self.port))
+            .call()?
+            .body_mut()
+            .read_to_string()?;
+        let value = |name: &str| {
+            page.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')?.parse().ok())
+        };
+        ensure!(names.iter().all(|name| value(name).is_some()), "one of {names:?} is missing");
+        Ok(names.map(|name| value(name).unwrap_or(f64::NAN)))
+    }
+}

@@ -1,0 +1,298 @@
+//! One bot: it finds a battle or a location, plays its role, and checks what it is told.
+
+mod fight;
+mod memory;
+mod orders;
+
+pub(crate) use orders::check_order;
+
+use std::fmt::Display;
+use std::time::Duration;
+
+use wego_client::protocol::net::{Entropy, Moment};
+use wego_client::protocol::{EventKind, Farewell, Reason};
+use wego_client::{Identity, Notice, Player, Request, Seed, Tactics};
+
+use self::fight::Fight;
+use self::memory::Memory;
+use crate::Swarm;
+use crate::report::Tally;
+use crate::swarm::{Behaviour, Role};
+
+/// How long a bot waits for news past when it was due, or for a connection.
+const PATIENCE_MS: u64 = 60_000;
+/// A server that has never answered is given less.
+const FIRST_PATIENCE_MS: u64 = 25_000;
+/// A traveller is told when he is done. This is for orders that never arrive.
+const ORDERS_LAPSE_MS: u64 = 30_000;
+
+pub(crate) struct Bot<'a> {
+    pub(crate) player: Player,
+    /// Whether it gave up, rather than left when its time came.
+    pub(crate) failed: bool,
+    swarm: &'a Swarm,
+    role: &'a Role,
+    choices: Entropy,
+    /// When it stops asking for battles.
+    last_call: Moment,
+    state: State,
+    /// These three are for the world.
+    memory: Memory,
+    tactics: Tactics,
+    errands: usize,
+    connections: u32,
+    gives_up: Moment,
+    /// While a dropper's client is not running: when it is started again.
+    returns_at: Option<Moment>,
+}
+
+enum State {
+    /// The server has yet to say that it is idle, or has seated it.
+    Unplaced,
+    Idling,
+    Queueing,
+    /// It gives its next orders at this time.
+    Travelling(Moment),
+    Fighting(Box<Fight>),
+    Done,
+}
+
+impl<'a> Bot<'a> {
+    pub(crate) fn new(
+        now: Moment,
+        number: u32,
+        swarm: &'a Swarm,
+        role: &'a Role,
+        mut choices: Entropy,
+    ) -> Self {
+        // Who it is must differ from run to run, or two swarms would take each other's seats.
+        let mut identity = Identity::guest(&format!("bot-{number}"), Entropy::system().bytes());
+        let subject = hex::encode(Entropy::system().bytes::<12>());
+        (identity.bot, identity.ticket) =
+            (true, swarm.tickets.as_ref().and_then(|tickets| tickets.issue(number, &subject)));
+        Self {
+            player: Player::new(now, identity, Entropy::system()),
+            failed: false,
+            swarm,
+            role,
+            last_call: role.stay.map_or(Moment::NEVER, |stay| now + up_to(stay, &mut choices)),
+            state: State::Unplaced,
+            memory: Memory::default(),
+            tactics: Tactics::new(Seed(choices.bytes())),
+            choices,
+            errands: 0,
+            connections: 0,
+            gives_up: now + FIRST_PATIENCE_MS,
+            returns_at: None,
+        }
+    }
+
+    /// It leaves once its battle is over, or at once if the swarm does not finish battles.
+    pub(crate) fn retire(&mut self, now: Moment) {
+        self.last_call = self.last_call.min(now);
+    }
+
+    /// Whether it neither sends nor receives just now.
+    pub(crate) fn is_away(&self) -> bool {
+        self.returns_at.is_some()
+    }
+
+    pub(crate) fn next_deadline(&self) -> Moment {
+        let own = match &self.state {
+            State::Unplaced => self.gives_up,
+            State::Idling | State::Queueing => self.last_call,
+            State::Travelling(next) => self.last_call.min(*next),
+            State::Fighting(fight) if self.swarm.finish => fight.plans_at.min(self.gives_up),
+            State::Fighting(fight) => fight.plans_at.min(self.gives_up).min(self.last_call),
+            State::Done => Moment::NEVER,
+        };
+        self.returns_at.unwrap_or(own.min(self.player.next_deadline()))
+    }
+
+    /// Reads its notices, and does what is due. With `may_plan` off it leaves planning for later.
+    pub(crate) fn act(&mut self, now: Moment, may_plan: bool, tally: &mut Tally) {
+        if self.returns_at.take_if(|at| *at <= now).is_some() {
+            self.player = Player::new(now, self.player.identity().clone(), Entropy::system());
+            self.gives_up = now + PATIENCE_MS;
+        }
+        while let Some(notice) = self.player.next_notice().filter(|_| !self.is_away()) {
+            self.hear(now, notice, tally);
+        }
+        let retiring = self.last_call <= now;
+        match &self.state {
+            _ if self.is_away() => {}
+            State::Queueing if retiring => {
+                self.await_place(now);
+                self.send(Request::Cancel, tally);
+            }
+            State::Idling | State::Travelling(_) if retiring => self.quit(),
+            State::Fighting(_) if retiring && !self.swarm.finish => {
+                self.player.send(Request::Leave).ok();
+                self.quit();
+            }
+            State::Travelling(next) if *next <= now && may_plan => self.set_out(now, tally),
+            State::Fighting(fight) if fight.plans_at <= now && may_plan => self.plan(tally),
+            State::Unplaced | State::Fighting(_) if self.gives_up <= now => {
+                self.fail("the server does not answer", tally)
+            }
+            _ => {}
+        }
+    }
+
+    fn place(&self) -> String {
+        let name = &self.player.identity().name;
+        match (&self.state, self.player.battle()) {
+            (State::Fighting(fight), _) => {
+                format!("{name}, battle {:016x}, round {}", fight.battle.0, fight.round)
+            }
+            (_, Some(location)) => format!("{name}, in {}", location.briefing().mode),
+            _ => name.clone(),
+        }
+    }
+
+    fn error(&self, what: impl Display, tally: &mut Tally) {
+        tally.error(format!("{}: {what}", self.place()));
+    }
+
+    fn desync(&self, what: impl Display, tally: &mut Tally) {
+        tally.desync(format!("{}: {what}", self.place()));
+    }
+
+    fn fail(&mut self, what: impl Display, tally: &mut Tally) {
+        self.error(what, tally);
+        self.failed = true;
+        self.quit();
+    }
+
+    fn quit(&mut self) {
+        self.state = State::Done;
+        self.player.close();
+    }
+
+    fn await_place(&mut self, now: Moment) {
+        (self.state, self.gives_up) = (State::Unplaced, now + PATIENCE_MS);
+    }
+
+    fn send(&mut self, request: Request, tally: &mut Tally) {
+        if let Err(reason) = self.player.send(request) {
+            self.error(format_args!("cannot send: {reason}"), tally);
+        }
+    }
+
+    /// When it will have thought.
+    fn think(&mut self, now: Moment) -> Moment {
+        now + up_to(self.role.think.unwrap_or(self.swarm.think), &mut self.choices)
+    }
+
+    fn set_out(&mut self, now: Moment, tally: &mut Tally) {
+        self.state = State::Travelling(now + ORDERS_LAPSE_MS);
+        let Some(knowledge) = self.player.battle().map(|location| location.knowledge().clone())
+        else {
+            return;
+        };
+        let plan = match (&self.role.orders[..], self.role.behaviour) {
+            ([], Behaviour::Looter) => Ok(self.tactics.roam(knowledge)),
+            ([], _) => Ok(self.tactics.travel(knowledge)),
+            (all, _) => orders::fixed_plan(&knowledge, &all[self.errands % all.len()]),
+        };
+        self.errands += 1;
+        match plan.map(|mut plan| plan.queues.pop()) {
+            // Without a connection there will be a new scene, and new orders.
+            Ok(Some(queue)) => drop(self.player.send(Request::Act(queue.orders))),
+            Ok(None) => self.state = State::Travelling(self.think(now) + 500),
+            Err(why) => self.fail(why, tally),
+        }
+    }
+
+    fn hear(&mut self, now: Moment, notice: Notice, tally: &mut Tally) {
+        let in_world = self.role.behaviour.is_in_world();
+        if in_world && let Err(undone) = self.memory.check(&notice, &mut tally.report) {
+            self.desync(undone, tally);
+        }
+        match notice {
+            _ if matches!(self.state, State::Done) => {}
+            Notice::Connected { .. } => {
+                tally.report.reconnects += u64::from(self.connections > 0);
+                self.connections += 1;
+                self.gives_up = self.gives_up.max(now + PATIENCE_MS);
+            }
+            Notice::Disconnected { reason, retrying: false, .. } => {
+                self.fail(format_args!("disconnected: {reason}"), tally)
+            }
+            // It would get in later, but a server that turns players away does not hold them.
+            Notice::Disconnected {
+                reason: reason @ (Farewell::FULL | Farewell::ADDRESS_FULL),
+                ..
+            } => self.fail(format_args!("turned away: {reason}"), tally),
+            notice if in_world => self.hear_in_world(now, notice, tally),
+            notice => self.hear_in_lobby(now, notice, tally),
+        }
+    }
+
+    fn hear_in_world(&mut self, now: Moment, notice: Notice, tally: &mut Tally) {
+        let travelling = matches!(self.state, State::Travelling(_));
+        match notice {
+            Notice::Idle if self.last_call <= now => self.quit(),
+            Notice::Idle => {
+                self.await_place(now);
+                // After a reconnect the SDK has asked already.
+                self.player.send(Request::EnterWorld).ok();
+            }
+            Notice::Scene { fight: Some(battle), round, .. } => {
+                self.join(now, battle, round, tally)
+            }
+            Notice::Scene { .. } => self.state = State::Travelling(self.think(now)),
+            Notice::Passed { out_of_step: Some(how), .. } => self.desync(how, tally),
+            Notice::Passed { story, .. }
+                if travelling
+                    && story.events.iter().any(|event| event.kind == EventKind::Finished) =>
+            {
+                self.state = State::Travelling(self.think(now));
+            }
+            // The world moved on while its orders were on their way.
+            Notice::Refused { refusal, .. }
+                if travelling && refusal.reason != Reason::MALFORMED =>
+            {
+                self.state = State::Travelling(self.think(now) + 500);
+            }
+            Notice::Refused { refusal, .. }
+                if [Reason::IN_BATTLE, Reason::NOT_SEATED, Reason::LOCATION_FULL]
+                    .contains(&refusal.reason) => {}
+            notice => self.hear_of_battle(now, notice, tally),
+        }
+    }
+
+    fn hear_in_lobby(&mut self, now: Moment, notice: Notice, tally: &mut Tally) {
+        match notice {
+            Notice::Idle => {
+                if matches!(self.state, State::Fighting(_)) {
+                    self.error("the battle vanished", tally);
+                }
+                if self.last_call <= now {
+                    self.quit();
+                } else if self.role.behaviour == Behaviour::Idler {
+                    self.state = State::Idling;
+                } else if !matches!(
+                    std::mem::replace(&mut self.state, State::Queueing),
+                    State::Queueing
+                ) {
+                    self.send(
+                        Request::quick_match(self.role.mode.as_ref().unwrap_or(&self.swarm.mode)),
+                        tally,
+                    );
+                }
+            }
+            Notice::Joined { briefing, round, .. } => self.join(now, briefing.battle, round, tally),
+            // Its match was made just as it cancelled.
+            Notice::Refused { refusal, .. }
+                if refusal.reason == Reason::ALREADY_SEATED && self.last_call <= now => {}
+            notice => self.hear_of_battle(now, notice, tally),
+        }
+    }
+}
+
+/// Milliseconds, from half of `most` to all of it.
+fn up_to(most: Duration, choices: &mut Entropy) -> u64 {
+    let ms = most.as_millis() as u64;
+    ms / 2 + choices.below(ms / 2 + 1)
+}

@@ -1,0 +1,222 @@
+//! Drives many bots over a few sockets, on one thread.
+
+use std::collections::{HashMap, VecDeque};
+use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use mio::{Events, Poll, Token};
+use wego_client::protocol::net::{
+    Allowance, Clock, Conditions, Entropy, Link, Moment, Rate, SessionId, Timers,
+};
+
+use crate::bot::Bot;
+use crate::report::Tally;
+use crate::swarm::{Role, cast};
+use crate::{Report, Swarm};
+
+/// Each socket costs laminar 1.5 MB. There are at least two, so that a bot can change its port.
+const BOTS_PER_SOCKET: u32 = 2048;
+/// Within what a server on default settings takes.
+const JOINS: Rate = Rate { per_second: 800, burst: 8 };
+/// How long bots may plan between two looks at the sockets, so that it adds little to latency.
+const TURN_MS: u64 = 2;
+const CENSUS_MS: u64 = 10;
+
+/// Plays until every bot is done. It fails only if a socket cannot be opened.
+pub fn run(swarm: &Swarm) -> io::Result<Report> {
+    run_watched(swarm, &AtomicBool::new(false), |_| {})
+}
+
+/// `watch` is called every second. Once `stop` is set, every bot says goodbye at once.
+pub(crate) fn run_watched(
+    swarm: &Swarm,
+    stop: &AtomicBool,
+    mut watch: impl FnMut(&Tally),
+) -> io::Result<Report> {
+    let (mut poll, mut events, roles) = (Poll::new()?, Events::with_capacity(64), swarm.roles());
+    let mut choices = Entropy::seeded(swarm.seed);
+    let connect = |index: usize| {
+        let mut conditions = Conditions::default();
+        (conditions.loss, conditions.latency, conditions.seed) =
+            (swarm.loss, swarm.latency, choices.word());
+        Link::connect(
+            swarm.servers[index % swarm.servers.len()],
+            conditions,
+            poll.registry(),
+            Token(index),
+        )
+    };
+    let sockets = swarm.players.div_ceil(BOTS_PER_SOCKET).max(2) as usize * swarm.servers.len();
+    let links = (0..sockets).map(connect).collect::<Result<_, _>>()?;
+    let (slots, vacancies, joins, sessions, timers) = Default::default();
+    let (clock, tally) = (Clock::start(), Tally::new(swarm));
+    let mut driver = Driver {
+        swarm,
+        roles: &roles,
+        clock,
+        choices,
+        links,
+        slots,
+        level: 0,
+        vacancies,
+        joins,
+        sessions,
+        timers,
+        tally,
+    };
+    let (mut next_census, mut next_second) = (Moment(0), Moment(1000));
+    while clock.now().0 < swarm.duration.as_millis() as u64 && !driver.all_failed()
+        || !driver.sessions.is_empty()
+    {
+        if stop.load(Ordering::Relaxed) {
+            driver.say_goodbye();
+            break;
+        }
+        let waits = driver.links.iter().filter_map(Link::timeout);
+        // A signal only ends the wait early.
+        poll.poll(
+            &mut events,
+            waits.chain(clock.until(driver.timers.next_deadline().min(next_census))).min(),
+        )
+        .ok();
+        driver.turn();
+        if next_census <= clock.now() {
+            next_census = clock.now() + CENSUS_MS;
+            driver.census();
+        }
+        if next_second <= clock.now() {
+            next_second = next_second + 1000;
+            driver.tally.close_second(driver.sessions.len() as u32, driver.level);
+            watch(&driver.tally);
+        }
+    }
+    Ok(driver.tally.finish(clock.now()))
+}
+
+enum Slot<'a> {
+    Free,
+    /// With the link that it uses.
+    Taken(Box<Bot<'a>>, usize),
+    /// Another bot here would only fail in the same way.
+    Failed,
+}
+
+struct Driver<'a> {
+    swarm: &'a Swarm,
+    roles: &'a [Role],
+    clock: Clock,
+    choices: Entropy,
+    /// They go round the servers.
+    links: Vec<Link>,
+    /// By the bots' numbers. Those below `level` should be taken.
+    slots: Vec<Slot<'a>>,
+    level: u32,
+    vacancies: VecDeque<u32>,
+    joins: Allowance,
+    sessions: HashMap<SessionId, u32>,
+    timers: Timers<u32>,
+    tally: Tally,
+}
+
+impl Driver<'_> {
+    fn all_failed(&self) -> bool {
+        self.sessions.is_empty()
+            && self.level > 0
+            && self.slots.iter().all(|slot| matches!(slot, Slot::Failed))
+    }
+
+    /// Brings bots in and sends them home, as the stages ask.
+    fn census(&mut self) {
+        let now = self.clock.now();
+        let wanted = self.swarm.wanted_at(Duration::from_millis(now.0));
+        let before = std::mem::replace(&mut self.level, wanted);
+        self.slots.resize_with(self.slots.len().max(wanted as usize), || Slot::Free);
+        self.vacancies.extend(before..wanted);
+        for number in wanted..before {
+            if let Slot::Taken(bot, _) = &mut self.slots[number as usize] {
+                bot.retire(now);
+                self.timers.set(number, bot.next_deadline());
+            }
+        }
+        while self.joins.available(JOINS, now) > 0
+            && let Some(number) = self.vacancies.pop_front()
+        {
+            if number < wanted && matches!(self.slots[number as usize], Slot::Free) {
+                let bot = Bot::new(
+                    now,
+                    number,
+                    self.swarm,
+                    cast(self.roles, number),
+                    self.choices.fork(),
+                );
+                self.joins.take(JOINS, now, 1);
+                self.sessions.insert(bot.player.session(), number);
+                self.slots[number as usize] =
+                    Slot::Taken(Box::new(bot), number as usize % self.links.len());
+                self.timers.set(number, now);
+            }
+        }
+    }
+
+    fn turn(&mut self) {
+        let (began, mut addressed) = (self.clock.now(), Vec::new());
+        for link in &mut self.links {
+            link.poll(|packet| {
+                if let Some(&number) =
+                    SessionId::of(packet).and_then(|session| self.sessions.get(&session))
+                    && let Slot::Taken(bot, _) = &mut self.slots[number as usize]
+                    && !bot.is_away()
+                {
+                    bot.player.receive(began, packet);
+                    addressed.push(number);
+                }
+            });
+        }
+        addressed.dedup();
+        addressed.into_iter().for_each(|number| self.serve(number, false));
+        let planning_ends = self.clock.now() + TURN_MS;
+        while self.clock.now() < planning_ends {
+            let (due, now) = (self.timers.next_deadline(), self.clock.now());
+            let Some(number) = self.timers.pop_due(now) else { break };
+            // A deadline of zero means "at once", whenever it was set.
+            self.tally.lag(now - if due == Moment(0) { began } else { due });
+            self.serve(number, true);
+        }
+    }
+
+    fn serve(&mut self, number: u32, may_plan: bool) {
+        let Slot::Taken(bot, link) = &mut self.slots[number as usize] else { return };
+        let session = bot.player.session();
+        bot.act(self.clock.now(), may_plan, &mut self.tally);
+        let packets = if bot.is_away() { Vec::new() } else { bot.player.flush(self.clock.now()) };
+        if bot.player.session() != session {
+            self.sessions.remove(&session);
+            self.sessions.insert(bot.player.session(), number);
+            *link = (*link + 1) % self.links.len();
+        }
+        packets.into_iter().for_each(|packet| self.links[*link].send(packet));
+        // Flushing can leave notices too.
+        bot.act(self.clock.now(), false, &mut self.tally);
+        self.timers.set(number, bot.next_deadline());
+        if bot.player.is_closed() && bot.next_deadline() == Moment::NEVER {
+            self.sessions.remove(&bot.player.session());
+            self.slots[number as usize] = if bot.failed { Slot::Failed } else { Slot::Free };
+            self.vacancies.push_back(number);
+        }
+    }
+
+    fn say_goodbye(&mut self) {
+        self.tally.report.interrupted = true;
+        for slot in &mut self.slots {
+            if let Slot::Taken(bot, link) = slot {
+                bot.player.close();
+                bot.player
+                    .flush(self.clock.now())
+                    .into_iter()
+                    .for_each(|packet| self.links[*link].send(packet));
+                self.links[*link].poll(|_| {});
+            }
+        }
+    }
+}
