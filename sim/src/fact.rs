@@ -25,6 +25,12 @@ pub struct Fact {
     pub what: Happening,
 }
 
+impl Fact {
+    pub fn new(ms: Millis, soldier: Option<SoldierId>, what: Happening) -> Self {
+        Self { ms, soldier, what }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 #[non_exhaustive]

@@ -1,5 +1,6 @@
 //! A replay is gzipped lines of JSON. A header, a line for each round, and the outcome.
 
+mod facts;
 mod verify;
 
 pub use verify::{play, travel, verify};
@@ -62,6 +63,7 @@ pub struct PlayedRound {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub changes: Option<Changes>,
     pub plans: Vec<SeatPlan>,
+    #[serde(with = "facts")]
     pub events: Vec<Fact>,
 }
 
@@ -73,10 +75,10 @@ pub struct SeatPlan {
 
 /// A replay in the making. Each line is a gzip member of its own, so that a running battle keeps
 /// no compressor in memory.
+#[derive(Default)]
 pub struct Recorder {
+    /// What has not been taken out yet.
     bytes: Vec<u8>,
-    /// How many of them have been committed.
-    saved: usize,
     /// The round that is being played. If that panics, the replay ends with its plans.
     attempt: Option<PlayedRound>,
 }
@@ -85,7 +87,7 @@ impl Recorder {
     pub fn new(battle: BattleId, mode: &str, players: Vec<PlayerInfo>, setup: Setup) -> Self {
         let (format, battle, mode) =
             (FORMAT.to_owned(), format!("{:016x}", battle.0), mode.to_owned());
-        let mut recorder = Self::resume(Vec::new());
+        let mut recorder = Self::default();
         recorder.add(&Header {
             format,
             version: VERSION,
@@ -96,10 +98,6 @@ impl Recorder {
             setup,
         });
         recorder
-    }
-
-    pub fn resume(bytes: Vec<u8>) -> Self {
-        Self { saved: bytes.len(), bytes, attempt: None }
     }
 
     /// Plays a round, and records it with what happened since the one before.
@@ -119,9 +117,14 @@ impl Recorder {
             plans,
             events: Vec::new(),
         });
-        let round = battle.resolve(checked);
+        let mut round = battle.resolve(checked);
         if let Some(played) = self.attempt.take() {
-            self.add(&Entry::Round(PlayedRound { events: round.facts.clone(), ..played }));
+            let entry =
+                Entry::Round(PlayedRound { events: std::mem::take(&mut round.facts), ..played });
+            self.add(&entry);
+            if let Entry::Round(played) = entry {
+                round.facts = played.events;
+            }
         }
         round
     }
@@ -130,8 +133,9 @@ impl Recorder {
         self.add(&Entry::Travel(batch));
     }
 
+    /// The replay is all that this returns, in order, and then what `finish` does.
     pub fn take_unsaved(&mut self) -> Vec<u8> {
-        self.bytes[std::mem::replace(&mut self.saved, self.bytes.len())..].to_vec()
+        std::mem::take(&mut self.bytes)
     }
 
     pub fn finish(&mut self, outcome: Outcome) -> Vec<u8> {
@@ -139,13 +143,14 @@ impl Recorder {
             self.add(&Entry::Round(attempt));
         }
         self.add(&Entry::Outcome(outcome));
-        std::mem::replace(self, Self::resume(Vec::new())).bytes
+        self.take_unsaved()
     }
 
     fn add(&mut self, entry: &impl Serialize) {
-        let mut line = serde_json::to_vec(entry).expect("replay entries have only string keys");
+        let mut line = Vec::with_capacity(32 << 10);
+        serde_json::to_writer(&mut line, entry).expect("replay entries have only string keys");
         line.push(b'\n');
-        let mut member = GzEncoder::new(&mut self.bytes, Compression::new(2));
+        let mut member = GzEncoder::new(&mut self.bytes, Compression::fast());
         member
             .write_all(&line)
             .and_then(|()| member.try_finish())

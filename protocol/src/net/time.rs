@@ -75,7 +75,9 @@ impl<K: Copy + Ord> Timers<K> {
             Moment::NEVER => self.by_key.remove(&key),
             _ => self.by_key.insert(key, deadline),
         };
-        if let Some(old) = old {
+        if old == Some(deadline) {
+            return;
+        } else if let Some(old) = old {
             self.by_time.remove(&(old, key));
         }
         if deadline != Moment::NEVER {

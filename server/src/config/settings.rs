@@ -29,6 +29,7 @@ pub(crate) struct Settings {
     pub(crate) log_format: LogFormat,
     pub(crate) drain_ms: u32,
     pub(crate) admin: Admin,
+    pub(crate) gather: Gather,
     pub(crate) round: RoundTimes,
     pub(crate) lobby: LobbyLimits,
     pub(crate) net: Limits,
@@ -44,6 +45,12 @@ pub(crate) struct Settings {
 pub(crate) enum LogFormat {
     Text,
     Json,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+pub(crate) struct Gather {
+    pub(crate) socket_ms: u32,
+    pub(crate) store_ms: u32,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -132,7 +139,9 @@ impl Settings {
                 }
             )*};
         }
-        keep!(listen, http, data_dir, key_file, workers, log, log_format, admin, net, replays);
+        keep!(
+            listen, http, data_dir, key_file, workers, log, log_format, admin, gather, net, replays
+        );
         differed
     }
 
@@ -147,6 +156,8 @@ impl Settings {
         };
         let Self { round, lobby, net, limits, .. } = self;
         bound("workers", self.workers, 0..=256);
+        bound("gather.socket_ms", self.gather.socket_ms, 0..=10);
+        bound("gather.store_ms", self.gather.store_ms, 0..=1000);
         bound("drain_ms", self.drain_ms, 0..=DAY_MS);
         bound("round.planning_ms", round.planning_ms, 1..=DAY_MS);
         bound("round.playback_ms", round.playback_ms, 0..=DAY_MS);

@@ -95,7 +95,11 @@ impl Hub {
             Output::Fetched(arrival) => self.lobby.send_on(*arrival, None),
             Output::Played(locked) => histogram!(names::LOCK_TO_RESULT).record(locked.elapsed()),
             Output::Released(arrival, turned_away) => self.lobby.send_on(*arrival, turned_away),
-            Output::Send(..) | Output::Replay(..) | Output::Commit(_) | Output::Job(_) => {}
+            Output::Send(..)
+            | Output::Replay(..)
+            | Output::Finale(_)
+            | Output::Commit(_)
+            | Output::Job(_) => {}
         }
         self.settle(now);
     }

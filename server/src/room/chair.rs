@@ -50,6 +50,11 @@ impl Chair {
         matches!(self.occupant, Occupant::Connected(_) | Occupant::Away(_))
     }
 
+    /// Whether a person still has this seat.
+    pub(super) fn is_kept(&self) -> bool {
+        !matches!(self.occupant, Occupant::Left | Occupant::Computer(_))
+    }
+
     /// Whether planning waits for him. After an outage it is `patient` with those who are away.
     pub(super) fn is_awaited(&self, patient: bool) -> bool {
         if patient { self.is_attended() } else { self.peer().is_some() }

@@ -3,6 +3,7 @@
 mod arena;
 mod chair;
 mod counts;
+mod last_result;
 mod recovery;
 mod shard;
 mod site;
@@ -96,6 +97,8 @@ pub(crate) enum Output {
     Send(PeerId, Arc<[u8]>),
     Commit(Box<Commit>),
     Replay(BattleId, Arc<[u8]>),
+    /// The store turns it into a `Replay`, and the `Send`s of it.
+    Finale(Box<Finale>),
     /// The store fills in the character.
     Fetched(Box<Arrival>),
     /// `None` once it has run.
@@ -105,6 +108,18 @@ pub(crate) enum Output {
     /// A location has let a player go, or has turned him away for this reason.
     Released(Box<Arrival>, Option<Reason>),
     Closed,
+}
+
+/// The end of a battle. A room keeps none of its replay in memory but for the last lines.
+#[derive(Clone)]
+pub(crate) struct Finale {
+    battle: BattleId,
+    outcome: Outcome,
+    seed: Seed,
+    /// What follows the room's log.
+    tail: Vec<u8>,
+    /// Who is to be told.
+    peers: Vec<PeerId>,
 }
 
 /// Commands and outputs travel with the battle that they concern.
@@ -158,22 +173,40 @@ pub(crate) fn refusal(request: Result<&ClientMessage, u8>, refusal: Refusal) -> 
     }
 }
 
-/// A battle's replay for the archive, and the messages that tell its players of the end.
-fn conclude(
-    battle: BattleId,
-    recorder: &mut Recorder,
-    outcome: Outcome,
-    seed: Seed,
-) -> (Output, Vec<Arc<[u8]>>) {
-    let replay = recorder.finish(outcome);
-    let count = replay.len().div_ceil(REPLAY_PART_BYTES);
-    let parts = (1..).zip(replay.chunks(REPLAY_PART_BYTES)).map(|(number, part)| {
-        ServerMessage::ReplayPart { last: number == count, bytes: part.to_vec() }
-    });
-    let farewell = [ServerMessage::Ended { outcome, seed: seed.0 }]
-        .into_iter()
-        .chain(parts)
-        .map(|message| message.encode().into())
-        .collect();
-    (Output::Replay(battle, replay.into()), farewell)
+impl Finale {
+    fn new(battle: BattleId, recorder: &mut Recorder, outcome: Outcome, seed: Seed) -> Self {
+        Self { battle, outcome, seed, tail: recorder.finish(outcome), peers: Vec::new() }
+    }
+
+    fn for_peers(&self, peers: impl IntoIterator<Item = PeerId>) -> Output {
+        Output::Finale(Box::new(Self { peers: peers.into_iter().collect(), ..self.clone() }))
+    }
+
+    /// `log` is all that its room has committed of the battle.
+    pub(crate) fn unfold(&self, mut log: Vec<u8>) -> Vec<Output> {
+        log.extend_from_slice(&self.tail);
+        let count = log.len().div_ceil(REPLAY_PART_BYTES);
+        let parts = (1..).zip(log.chunks(REPLAY_PART_BYTES)).map(|(number, part)| {
+            ServerMessage::ReplayPart { last: number == count, bytes: part.to_vec() }
+        });
+        let messages = [ServerMessage::Ended { outcome: self.outcome, seed: self.seed.0 }]
+            .into_iter()
+            .chain(parts);
+        let messages: Vec<Arc<[u8]>> = messages.map(|message| message.encode().into()).collect();
+        let sends = self
+            .peers
+            .iter()
+            .flat_map(|peer| messages.iter().map(|message| Output::Send(*peer, message.clone())));
+        [Output::Replay(self.battle, log.into())].into_iter().chain(sends).collect()
+    }
+}
+
+impl Output {
+    /// Whether it has to go by the store's thread.
+    pub(crate) fn needs_store(&self) -> bool {
+        matches!(
+            self,
+            Self::Commit(_) | Self::Replay(..) | Self::Finale(_) | Self::Fetched(_) | Self::Job(_)
+        )
+    }
 }

@@ -23,7 +23,10 @@ pub(super) enum Saved {
 
 impl Saved {
     pub(super) fn to_json(&self) -> String {
-        serde_json::to_string(self).expect("a room's state has only string and number keys")
+        let mut json = Vec::with_capacity(16 << 10);
+        serde_json::to_writer(&mut json, self)
+            .expect("a room's state has only string and number keys");
+        String::from_utf8(json).expect("JSON is text")
     }
 }
 

@@ -90,7 +90,12 @@ pub(crate) fn serve(config: Config, stray_variables: &[String]) -> anyhow::Resul
         .with_context(|| format!("cannot listen on TCP {}", settings.admin.listen))?;
     let workers = Workers::spawn(
         settings,
-        Storekeeper { store: Box::new(store), archive, outages },
+        Storekeeper {
+            store: Box::new(store),
+            archive,
+            outages,
+            pause: Duration::from_millis(settings.gather.store_ms.into()),
+        },
         clock,
         waker,
     )?;
@@ -135,6 +140,7 @@ enum Stage {
 impl Server {
     fn run(mut self) -> anyhow::Result<()> {
         let (mut events, mut stage, clock) = (Events::with_capacity(4), Stage::Serving, self.clock);
+        let nap = Duration::from_millis(self.hub.config().settings.gather.socket_ms.into());
         loop {
             let more_to_read =
                 self.socket.read(|path, packet| self.hub.receive(clock.now(), path, packet));
@@ -159,6 +165,11 @@ impl Server {
                 (false, true) => Some(Duration::from_millis(1)),
                 (false, false) => clock.until(self.hub.next_deadline().min(stage_ends)),
             };
+            // One wake for several datagrams costs far less than one for each.
+            if self.socket.is_busy(now) && timeout != Some(Duration::ZERO) && !nap.is_zero() {
+                std::thread::sleep(nap);
+                continue;
+            }
             match self.poll.poll(&mut events, timeout) {
                 Err(error) if error.kind() != std::io::ErrorKind::Interrupted => {
                     return Err(error.into());

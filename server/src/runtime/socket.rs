@@ -8,7 +8,7 @@ use mio::net::UdpSocket;
 use mio::{Interest, Registry, Token};
 use quinn_udp::{RecvMeta, Transmit, UdpSocketState};
 use socket2::{Domain, Type};
-use wego_protocol::net::{Envelope, Path};
+use wego_protocol::net::{Envelope, Moment, Path};
 
 use crate::metrics as names;
 
@@ -19,6 +19,9 @@ const READ_BYTES: usize = 64 << 10;
 /// Batches before the loop turns to its other work.
 const BATCHES_PER_PASS: usize = 16;
 
+/// The socket is busy while at least so many datagrams arrive in so many milliseconds.
+const BUSY: (u64, u64) = (25, 100);
+
 pub(super) struct Socket {
     socket: UdpSocket,
     /// It learns and sets each datagram's local address.
@@ -26,6 +29,8 @@ pub(super) struct Socket {
     envelope: Envelope,
     buffer: Vec<u8>,
     counts: Counts,
+    /// When the current span ends, what has arrived in it, and whether the last one was busy.
+    span: (Moment, u64, bool),
     pub(super) address: SocketAddr,
     /// What the system granted.
     pub(super) receive_buffer: usize,
@@ -70,6 +75,7 @@ impl Socket {
             envelope,
             buffer: vec![0; BATCH * READ_BYTES],
             counts,
+            span: Default::default(),
             address,
             receive_buffer,
         })
@@ -101,6 +107,9 @@ impl Socket {
                     );
                 }
             }
+            if count < BATCH.min(quinn_udp::BATCH_SIZE) {
+                return false;
+            }
         }
         true
     }
@@ -120,9 +129,17 @@ impl Socket {
         }
     }
 
+    pub(super) fn is_busy(&mut self, now: Moment) -> bool {
+        if self.span.0 <= now {
+            self.span = (now + BUSY.1, 0, self.span.1 >= BUSY.0);
+        }
+        self.span.2
+    }
+
     /// Adds what has passed since the last call to the metrics.
     pub(super) fn count(&mut self) {
         let Counts { received, dropped, sent, errors } = std::mem::take(&mut self.counts);
+        self.span.1 += received;
         let counts = [
             (names::RECEIVED, received),
             (names::DROPPED, dropped),

@@ -14,7 +14,7 @@ use super::workers::QUEUED_BATCHES;
 use crate::metrics as names;
 use crate::replay::Archive;
 use crate::room::{Output, Outputs};
-use crate::store::{Store, keep};
+use crate::store::{Store, keep, unfold};
 
 pub(super) const RETRY: Duration = Duration::from_millis(100);
 
@@ -22,17 +22,28 @@ pub(super) struct Storekeeper {
     pub(super) store: Box<dyn Store>,
     pub(super) archive: Archive,
     pub(super) outages: Arc<Outages>,
+    /// The least time from one commit to the next.
+    pub(super) pause: Duration,
 }
+
+/// A worker's batch. Its receipt is dropped once the batch is on its way to the socket's thread.
+pub(super) type Unsaved = (Outputs, Arc<()>);
 
 impl Storekeeper {
     pub(super) fn run(
         mut self,
-        unsaved: &Receiver<Outputs>,
+        unsaved: &Receiver<Unsaved>,
         saved: &SyncSender<Outputs>,
         waker: &Waker,
     ) {
-        for mut group in unsaved {
-            group.extend(unsaved.try_iter().take(QUEUED_BATCHES).flatten());
+        let mut next_commit = Instant::now();
+        for first in unsaved {
+            thread::sleep(next_commit.saturating_duration_since(Instant::now()));
+            next_commit = Instant::now() + self.pause;
+            let (batches, _receipts): (Vec<_>, Vec<_>) =
+                [first].into_iter().chain(unsaved.try_iter().take(QUEUED_BATCHES)).unzip();
+            let mut group: Outputs = batches.into_iter().flatten().collect();
+            self.insist(|store| unfold(store, &mut group));
             // Replays go first, since a commit can remove the only other copy. If the disk was
             // full, the commit has waited for room, so they get another try after it.
             let mut failed = replays(&group);
@@ -50,11 +61,21 @@ impl Storekeeper {
         }
     }
 
-    /// Tries for as long as it takes.
     fn commit(&mut self, group: &mut Outputs) {
         let (started, writes) =
             (Instant::now(), group.iter().any(|(_, output)| matches!(output, Output::Commit(_))));
-        while let Err(error) = keep(self.store.as_mut(), group) {
+        self.insist(|store| keep(store, group));
+        if self.outages.set(false) {
+            tracing::info!("the store works again");
+        }
+        if writes {
+            histogram!(names::COMMIT).record(started.elapsed());
+        }
+    }
+
+    /// Tries for as long as it takes.
+    fn insist(&mut self, mut work: impl FnMut(&mut dyn Store) -> anyhow::Result<()>) {
+        while let Err(error) = work(self.store.as_mut()) {
             counter!(names::STORE_ERRORS).increment(1);
             if self.outages.set(true) {
                 tracing::error!(
@@ -63,12 +84,6 @@ impl Storekeeper {
                 );
             }
             thread::sleep(RETRY);
-        }
-        if self.outages.set(false) {
-            tracing::info!("the store works again");
-        }
-        if writes {
-            histogram!(names::COMMIT).record(started.elapsed());
         }
     }
 

@@ -1,18 +1,21 @@
 //! The threads that run rooms, and the queues between all threads.
 //!
-//! Batches go round: socket's thread, worker, store, socket's thread. A worker or the store waits
+//! Batches go round: socket's thread, worker, store, socket's thread. A room with nothing to save
+//! or being saved skips the store. A worker or the store waits
 //! when its next queue is full, so no result is dropped. The socket's thread never waits: it keeps
 //! commands back, and refuses players' messages while there are too many.
 
-use std::sync::Arc;
+use std::collections::HashMap;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, TrySendError, sync_channel};
+use std::sync::{Arc, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use mio::Waker;
+use wego_protocol::BattleId;
 use wego_protocol::net::Clock;
 
-use super::storekeeper::{Outages, RETRY, Storekeeper};
+use super::storekeeper::{Outages, RETRY, Storekeeper, Unsaved};
 use crate::config::Settings;
 use crate::room::{Commands, Outputs, RoomSettings, Shard};
 
@@ -42,7 +45,15 @@ impl Workers {
         };
         let (to_store, unsaved) = sync_channel(QUEUED_BATCHES);
         let (saved, outputs) = sync_channel(QUEUED_BATCHES);
-        let outages = keeper.outages.clone();
+        let (outages, outlet) = (
+            keeper.outages.clone(),
+            Outlet {
+                to_store,
+                to_socket: saved.clone(),
+                waker: waker.clone(),
+                saving: HashMap::new(),
+            },
+        );
         let mut threads = vec![
             thread::Builder::new()
                 .name("store".into())
@@ -51,10 +62,10 @@ impl Workers {
         let rooms = RoomSettings::of(settings, super::unix_ms().saturating_sub(clock.now().0));
         let mut queues = Vec::new();
         for index in 0..count {
-            let ((queue, commands), to_store) = (sync_channel(QUEUED_BATCHES), to_store.clone());
+            let ((queue, commands), outlet) = (sync_channel(QUEUED_BATCHES), outlet.clone());
             let (shard, outages) = (Shard::new(rooms), outages.clone());
             threads.push(thread::Builder::new().name(format!("rooms-{index}")).spawn(
-                move || work(shard, clock, &commands, &to_store, &outages).unwrap_or_default(),
+                move || work(shard, clock, &commands, outlet, &outages).unwrap_or_default(),
             )?);
             queues.push((queue, Vec::new()));
         }
@@ -96,17 +107,44 @@ impl Workers {
     }
 }
 
+/// Where a worker's outputs go.
+#[derive(Clone)]
+struct Outlet {
+    to_store: SyncSender<Unsaved>,
+    to_socket: SyncSender<Outputs>,
+    waker: Arc<Waker>,
+    /// For rooms that have something with the store: the receipt of their last batch there.
+    saving: HashMap<BattleId, Weak<()>>,
+}
+
+impl Outlet {
+    /// Nothing overtakes what its own room put out before.
+    fn send(&mut self, outputs: Outputs) -> Option<()> {
+        self.saving.retain(|_, receipt| receipt.strong_count() > 0);
+        let receipt = Arc::new(());
+        for (room, output) in &outputs {
+            if output.needs_store() || self.saving.contains_key(room) {
+                self.saving.insert(*room, Arc::downgrade(&receipt));
+            }
+        }
+        let (unsaved, direct): (Outputs, Outputs) =
+            outputs.into_iter().partition(|(room, _)| self.saving.contains_key(room));
+        if !direct.is_empty() {
+            self.to_socket.send(direct).ok()?;
+            self.waker.wake().ok()?;
+        }
+        if unsaved.is_empty() { Some(()) } else { self.to_store.send((unsaved, receipt)).ok() }
+    }
+}
+
 fn work(
     mut shard: Shard,
     clock: Clock,
     commands: &Receiver<Commands>,
-    to_store: &SyncSender<Outputs>,
+    mut outlet: Outlet,
     outages: &Outages,
 ) -> Option<()> {
-    let pass_on = |shard: &mut Shard| {
-        let outputs = shard.take_outputs();
-        if outputs.is_empty() { Some(()) } else { to_store.send(outputs).ok() }
-    };
+    let mut pass_on = |shard: &mut Shard| outlet.send(shard.take_outputs());
     let mut seen = 0;
     loop {
         let batch = match commands

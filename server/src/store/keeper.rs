@@ -3,6 +3,24 @@
 use super::{Commit, Store};
 use crate::room::{Output, Outputs};
 
+/// Puts the replays of a batch's finished battles together. It comes before `keep`, whose commits can
+/// remove their logs. After an error it can be tried again.
+pub(crate) fn unfold(store: &mut dyn Store, batch: &mut Outputs) -> anyhow::Result<()> {
+    for index in (0..batch.len()).rev() {
+        let (room, Output::Finale(finale)) = &batch[index] else { continue };
+        let (room, mut log) = (*room, store.log(*room)?);
+        for (_, earlier) in batch[..index].iter().filter(|(other, _)| *other == room) {
+            if let Output::Commit(commit) = earlier {
+                log.truncate(if commit.clears_log { 0 } else { log.len() });
+                log.extend_from_slice(&commit.log);
+            }
+        }
+        let outputs = finale.unfold(log);
+        batch.splice(index..=index, outputs.into_iter().map(|output| (room, output)));
+    }
+    Ok(())
+}
+
 /// Commits a batch as one group, fills in the characters that it asks for, and runs its jobs.
 /// Only then may any
 /// of it be sent. After an error it can be tried again.

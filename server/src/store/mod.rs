@@ -8,7 +8,7 @@ mod sqlite;
 
 pub(crate) use audit::audit;
 pub(crate) use holder::{Holder, HolderKind, StoredItem};
-pub(crate) use keeper::keep;
+pub(crate) use keeper::{keep, unfold};
 pub(crate) use records::{
     AccountRecord, Delivery, FinishedBattle, Parcel, Penalty, Records, Sanction,
 };
@@ -24,6 +24,9 @@ pub(crate) trait Store: Records + Send {
 
     /// Takes over every room, newest first, by raising its epoch.
     fn claim_rooms(&mut self) -> anyhow::Result<Vec<StoredRoom>>;
+
+    /// A room's replay so far.
+    fn log(&mut self, room: BattleId) -> anyhow::Result<Vec<u8>>;
 
     /// A location's NPCs, corpses and containers, with their keys.
     fn holders_in(&mut self, location: &str) -> anyhow::Result<Vec<(String, Holder)>>;

@@ -16,7 +16,7 @@ use super::network::Network;
 use crate::config::{Config, Overrides};
 use crate::hub::Hub;
 use crate::room::{Output, RoomSettings, Shard, recover};
-use crate::store::{Sqlite, keep};
+use crate::store::{Sqlite, keep, unfold};
 
 /// The date that tickets are judged by.
 pub(super) const TODAY: u64 = 1_800_000_000;
@@ -282,6 +282,7 @@ impl Stage {
         self.shard.wake(now);
         loop {
             let mut outputs = self.shard.take_outputs();
+            unfold(&mut self.store, &mut outputs).unwrap();
             keep(&mut self.store, &mut outputs).unwrap();
             for (battle, output) in outputs {
                 self.note(&output);
@@ -300,7 +301,9 @@ impl Stage {
 
     fn note(&mut self, output: &Output) {
         match output {
-            Output::Replay(_, replay) => self.replays.push(replay.clone()),
+            Output::Replay(_, replay) if !self.replays.contains(replay) => {
+                self.replays.push(replay.clone())
+            }
             Output::Closed => self.closed_rooms += 1,
             _ => {}
         }

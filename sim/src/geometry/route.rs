@@ -10,14 +10,19 @@ use crate::rules::{Pace, Rules};
 
 /// Under a budget of points, one point outweighs any time.
 const POINT: u64 = 1 << 32;
-const UNREACHED: u64 = u64::MAX;
+/// Room for a round's run, so that most searches never grow their lists.
+const USUAL_NODES: usize = 128;
+const UNREACHED: u64 = u64::MAX / 2;
 
 pub(crate) struct Search<'a> {
-    rules: &'a Rules,
     terrain: &'a Terrain,
-    pace: Pace,
+    /// By facing, and then by the facing that is turned to.
+    turn_costs: [[u32; 8]; 8],
+    step_costs: [u64; 8],
     avoid: &'a [Cell],
     max_steps: u32,
+    /// What the least cost of the rest of the way is multiplied by.
+    haste: u64,
 }
 
 /// The best known arrivals at one cell, by facing.
@@ -30,8 +35,21 @@ struct Node {
 }
 
 impl<'a> Search<'a> {
-    pub(crate) fn new(rules: &'a Rules, terrain: &'a Terrain, pace: Pace) -> Self {
-        Self { rules, terrain, pace, avoid: &[], max_steps: u32::MAX }
+    pub(crate) fn new(rules: &Rules, terrain: &'a Terrain, pace: Pace) -> Self {
+        let (mut turn_costs, mut step_costs) = ([[0; 8]; 8], [0; 8]);
+        for &from in Grid::Square.facings() {
+            step_costs[from as usize] =
+                u64::from(pace.time(from).0) + u64::from(pace.points) * POINT;
+            for &to in terrain.grid().facings() {
+                turn_costs[from as usize][to as usize] = rules.turn_time(from, to).0;
+            }
+        }
+        Self { terrain, turn_costs, step_costs, avoid: &[], max_steps: u32::MAX, haste: 1 }
+    }
+
+    /// Finds a fair route rather than the best, with far less searching.
+    pub(crate) fn hasty(self) -> Self {
+        Self { haste: 2, ..self }
     }
 
     pub(crate) fn around(self, avoid: &'a [Cell], max_steps: u32) -> Self {
@@ -54,11 +72,13 @@ impl<'a> Search<'a> {
         }
         let grid = self.terrain.grid();
         let mut node_of = NodeIndex::new(self.terrain);
-        let mut nodes = vec![Node::at(start)];
+        let mut nodes = Vec::with_capacity(USUAL_NODES);
+        nodes.push(Node::at(start));
         *node_of.slot(start) = 1;
         nodes[0].cost[facing as usize] = 0;
         let left = self.least_cost(start, goal);
-        let mut open = BinaryHeap::from([Reverse((left, left, 0_u32, facing))]);
+        let mut open = BinaryHeap::with_capacity(2 * USUAL_NODES);
+        open.push(Reverse((left, left, 0_u32, facing)));
 
         while let Some(Reverse((total, left, index, facing))) = open.pop() {
             let node = &nodes[index as usize];
@@ -70,9 +90,10 @@ impl<'a> Search<'a> {
                 continue;
             }
             *budget = budget.checked_sub(1).ok_or(Reason::SEARCH_BUDGET)?;
-            for &heading in grid.facings() {
-                let Some(next) = self.terrain.step(cell, heading) else { continue };
-                if steps + grid.steps(next, goal) > self.max_steps || self.avoid.contains(&next) {
+            for (heading, next) in self.terrain.steps_from(cell) {
+                let is_too_far =
+                    self.max_steps < u32::MAX && steps + grid.steps(next, goal) > self.max_steps;
+                if is_too_far || self.avoid.contains(&next) {
                     continue;
                 }
                 let cost = cost + self.turn_cost(facing, heading) + self.step_cost(heading);
@@ -97,18 +118,20 @@ impl<'a> Search<'a> {
 
     /// Whether arriving with another facing, and turning, is at least as cheap.
     fn outdone(&self, node: &Node, facing: Facing, cost: u64) -> bool {
-        self.terrain.grid().facings().iter().any(|&other| {
-            let theirs = node.cost[other as usize];
-            other != facing && theirs <= cost && theirs + self.turn_cost(other, facing) <= cost
+        // Turning costs the same either way, and without branches all eight are compared at once.
+        let turns = &self.turn_costs[facing as usize];
+        (0..8).fold(false, |found, other| {
+            found
+                | (other != facing as usize) & (node.cost[other] + u64::from(turns[other]) <= cost)
         })
     }
 
     fn turn_cost(&self, from: Facing, to: Facing) -> u64 {
-        u64::from(self.rules.turn_time(from, to).0)
+        u64::from(self.turn_costs[from as usize][to as usize])
     }
 
     fn step_cost(&self, facing: Facing) -> u64 {
-        u64::from(self.pace.time(facing).0) + u64::from(self.pace.points) * POINT
+        self.step_costs[facing as usize]
     }
 
     fn least_cost(&self, from: Cell, goal: Cell) -> u64 {
@@ -118,7 +141,9 @@ impl<'a> Search<'a> {
             Grid::Square => u64::from(from.x.abs_diff(goal.x).min(from.y.abs_diff(goal.y))),
             Grid::Hex => 0,
         };
-        diagonals * self.step_cost(Facing::SE) + (steps - diagonals) * self.step_cost(Facing::E)
+        self.haste
+            * (diagonals * self.step_cost(Facing::SE)
+                + (steps - diagonals) * self.step_cost(Facing::E))
     }
 }
 

@@ -6,7 +6,7 @@ use wego_protocol::limits::MAX_MAP_SIDE;
 use wego_protocol::{Cell, Facing, Ground, Pose, Posture};
 
 use super::Grid;
-use super::grid::{Point, point};
+use super::grid::Point;
 use super::line::trace;
 
 /// A map's ground. Copies share their cells until one of them learns of an obstacle.
@@ -44,7 +44,7 @@ impl Terrain {
 
     /// Off the map, everything is high.
     pub fn ground(&self, cell: Cell) -> Ground {
-        self.at(point(cell))
+        if self.contains(cell) { self.cells[self.index(cell)] } else { Ground::High }
     }
 
     pub fn is_free(&self, cell: Cell) -> bool {
@@ -55,6 +55,22 @@ impl Terrain {
     pub fn step(&self, from: Cell, facing: Facing) -> Option<Cell> {
         let to = self.grid.neighbour(from, facing)?;
         self.in_the_way(from, to).next().is_none().then_some(to)
+    }
+
+    /// Every step that can be taken from a cell, clockwise from east. It looks at each neighbour once.
+    pub(crate) fn steps_from(&self, from: Cell) -> impl Iterator<Item = (Facing, Cell)> {
+        let mut free = [None; 8];
+        for &facing in self.grid.facings() {
+            free[facing as usize] =
+                self.grid.neighbour(from, facing).filter(|to| self.is_free(*to));
+        }
+        self.grid.facings().iter().filter_map(move |&facing| {
+            let index = facing as usize;
+            let cuts_a_corner = self.grid == Grid::Square
+                && index % 2 == 1
+                && (free[index - 1].is_none() || free[(index + 1) % 8].is_none());
+            Some((facing, free[index].filter(|_| !cuts_a_corner)?))
+        })
     }
 
     /// Whether sight and fire pass between two soldiers, leaving cones and range aside.

@@ -133,7 +133,7 @@ impl<'a> Turn<'a> {
     pub(super) fn way_to(&self, goal: Cell) -> Option<Vec<(Cell, Millis)>> {
         let (rules, from) = (self.knowledge.rules(), self.draft.pose);
         let pace = rules.pace(Posture::Stand, Gait::Run, self.draft.stats);
-        let search = Search::new(rules, self.knowledge.terrain(), pace);
+        let search = Search::new(rules, self.knowledge.terrain(), pace).hasty();
         let route = search
             .route((from.cell, from.facing), goal, &mut { rules.movement.search_nodes })
             .ok()?;

@@ -10,13 +10,14 @@ use std::sync::Arc;
 
 use metrics::counter;
 use wego_protocol::net::Moment;
-use wego_protocol::{BattleId, Briefing, Outcome, Phase, Seat, ServerMessage, Story, Team};
+use wego_protocol::{BattleId, Briefing, Outcome, Phase, Seat, ServerMessage, Team};
 use wego_sim::{Battle, Changes, Seed, SetupError, Tactics};
 
 use self::deploy::deploy;
 use super::chair::{Chair, Occupant, StandingPlan};
 use super::counts::{Stopwatch, count_ending, count_facts};
-use super::{ABORTED, Command, Entrant, Opening, Output, RoomSettings, Tenant, conclude};
+use super::last_result::LastResult;
+use super::{ABORTED, Command, Entrant, Finale, Opening, Output, RoomSettings, Tenant};
 use crate::metrics as names;
 use crate::replay::{Recorder, seed_hash, sha256};
 use crate::store::Journal;
@@ -37,15 +38,15 @@ pub(super) struct Room {
     /// Who has resigned since the last round.
     resigned: Vec<Seat>,
     /// For players who come back.
-    last_round: Vec<(Team, Story)>,
+    last_results: Vec<(Seat, LastResult)>,
     recorder: Recorder,
     outputs: Vec<Output>,
 }
 
 enum Stage {
     Running(Phase),
-    /// The messages that tell of the end. They wait for players who are away.
-    Over(Vec<Arc<[u8]>>),
+    /// It waits for players who are away.
+    Over(Box<Finale>),
     Closed,
 }
 
@@ -113,8 +114,8 @@ impl Tenant for Room {
         let committed = self.outputs.iter().rposition(|output| matches!(output, Output::Commit(_)));
         self.outputs.truncate(committed.map_or(0, |last| last + 1));
         count_ending(self.journal.room, ABORTED);
-        self.commit(None, Some(ABORTED));
         self.end(now, ABORTED);
+        self.commit(None, Some(ABORTED));
         self.stage = Stage::Closed;
         self.outputs.push(Output::Closed);
     }
@@ -169,7 +170,7 @@ impl Room {
             deadline: now,
             patient: false,
             resigned: Vec::new(),
-            last_round: Vec::new(),
+            last_results: Vec::new(),
             outputs: Vec::new(),
         };
         (0..room.chairs.len()).for_each(|seat| room.brief(seat));
@@ -194,29 +195,20 @@ impl Room {
     fn welcome_back(&mut self, seat: usize) {
         self.brief(seat);
         let (chair, round) = (&self.chairs[seat], self.battle.round());
-        let last_round = self.last_round.iter().filter(|(team, _)| *team == chair.info.team);
-        let last_round = last_round
-            .map(|(_, story)| ServerMessage::LastRound { round: round - 1, story: story.clone() });
-        let mut messages: Vec<Arc<[u8]>> =
-            last_round.map(|message| message.encode().into()).collect();
-        match &self.stage {
-            Stage::Running(phase) => {
-                let standing = chair.standing_plan(round);
-                let phase =
-                    ServerMessage::Phase { round, phase: *phase, deadline: self.deadline.stamp() };
-                messages.extend(
-                    standing
-                        .into_iter()
-                        .chain([phase, self.readiness()])
-                        .map(|message| message.encode().into()),
-                );
-            }
-            Stage::Over(farewell) => messages.extend_from_slice(farewell),
-            Stage::Closed => {}
+        let last = self.last_results.iter().find(|(his, _)| *his == chair.info.seat);
+        let mut messages: Vec<_> =
+            last.and_then(|(_, result)| result.retold()).into_iter().collect();
+        if let Stage::Running(phase) = self.stage {
+            messages.extend(chair.standing_plan(round));
+            messages.extend([
+                ServerMessage::Phase { round, phase, deadline: self.deadline.stamp() },
+                self.readiness(),
+            ]);
         }
-        self.outputs.extend(chair.peer().into_iter().flat_map(|peer| {
-            messages.iter().map(move |message| Output::Send(peer, message.clone()))
-        }));
+        messages.iter().for_each(|message| self.send(seat, message));
+        if let Stage::Over(finale) = &self.stage {
+            self.outputs.push(finale.for_peers(self.chairs[seat].peer()));
+        }
     }
 
     /// Only what players have said themselves: who is not waited for would tell who is dead.
@@ -323,26 +315,15 @@ impl Room {
             Changes::default(),
             plans,
         );
-        (self.patient, self.last_round) = (false, Vec::new());
-        for dispatch in round.dispatches {
-            for (seat, serial) in serials.iter().copied().enumerate() {
-                if self.chairs[seat].info.team == dispatch.team
-                    && self.chairs[seat].peer().is_some()
-                {
-                    let (story, update) = (dispatch.story.clone(), dispatch.update.clone());
-                    self.send(
-                        seat,
-                        &ServerMessage::RoundPlayed {
-                            round: round.number,
-                            serial,
-                            locked: now.stamp(),
-                            story,
-                            update,
-                        },
-                    );
-                }
+        (self.patient, self.last_results) = (false, Vec::new());
+        for (chair, serial) in self.chairs.iter().zip(serials) {
+            let dispatch =
+                round.dispatches.iter().find(|dispatch| dispatch.team == chair.info.team);
+            if let Some(dispatch) = dispatch.filter(|_| chair.is_kept()) {
+                let result = LastResult::new(round.number, serial, now, dispatch);
+                self.outputs.extend(chair.peer().map(|peer| Output::Send(peer, result.0.clone())));
+                self.last_results.push((chair.info.seat, result));
             }
-            self.last_round.push((dispatch.team, dispatch.story));
         }
         self.save();
         count_facts(self.battle.rules(), &round.facts);
@@ -359,12 +340,10 @@ impl Room {
     }
 
     fn end(&mut self, now: Moment, outcome: Outcome) {
-        let (replay, farewell) =
-            conclude(self.journal.room, &mut self.recorder, outcome, self.seed);
-        self.outputs.push(replay);
-        farewell.iter().for_each(|message| self.announce(None, message.clone()));
+        let finale = Finale::new(self.journal.room, &mut self.recorder, outcome, self.seed);
+        self.outputs.push(finale.for_peers(self.chairs.iter().filter_map(Chair::peer)));
         (self.stage, self.deadline) =
-            (Stage::Over(farewell), now + self.settings.times.forfeit_ms.into());
+            (Stage::Over(Box::new(finale)), now + self.settings.times.forfeit_ms.into());
     }
 
     fn close(&mut self) {

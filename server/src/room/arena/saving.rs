@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use wego_protocol::net::Moment;
-use wego_protocol::{Outcome, Phase, Seat, Story, Team};
+use wego_protocol::{Outcome, Phase, Seat};
 use wego_sim::{Battle, Snapshot};
 
 use super::{Room, Stage, computer};
 use crate::replay::{Header, Recorder, Replay};
 use crate::room::chair::{Chair, Occupant};
+use crate::room::last_result::LastResult;
 use crate::room::recovery::Saved;
 use crate::room::{Output, RoomSettings, Tenant};
 use crate::store::{BattleResult, Journal};
@@ -21,14 +22,14 @@ pub(crate) struct SavedArena {
     /// By seat: the account, and whether it still has the seat.
     accounts: Vec<(Arc<str>, bool)>,
     resigned: Vec<Seat>,
-    last_round: Vec<(Team, Story)>,
+    #[serde(default)]
+    last_results: Vec<(Seat, LastResult)>,
 }
 
 pub(crate) struct StoredArena {
     journal: Journal,
     saved: SavedArena,
     header: Header,
-    log: Vec<u8>,
 }
 
 impl StoredArena {
@@ -39,7 +40,7 @@ impl StoredArena {
     ) -> anyhow::Result<Self> {
         let header =
             Replay::read(&format!("the stored battle {:016x}", journal.room.0), &log[..])?.header;
-        Ok(Self { journal, saved, header, log })
+        Ok(Self { journal, saved, header })
     }
 
     pub(crate) fn mode(&self) -> &str {
@@ -59,8 +60,7 @@ impl Room {
         stored: StoredArena,
         settings: RoomSettings,
     ) -> Self {
-        let StoredArena { journal, saved, header: Header { mode, players, setup, .. }, log } =
-            stored;
+        let StoredArena { journal, saved, header: Header { mode, players, setup, .. } } = stored;
         let chair = |(info, (account, seated)): (wego_protocol::PlayerInfo, (Arc<str>, bool))| {
             let occupant = match (info.computer, seated) {
                 (true, _) => computer(setup.seed, info.seat),
@@ -81,8 +81,8 @@ impl Room {
             deadline: now,
             patient: true,
             resigned: saved.resigned,
-            last_round: saved.last_round,
-            recorder: Recorder::resume(log),
+            last_results: saved.last_results,
+            recorder: Recorder::default(),
             outputs: Vec::new(),
         };
         if let Some(outcome) = room.battle.outcome() {
@@ -93,14 +93,12 @@ impl Room {
     }
 
     pub(super) fn save(&mut self) {
-        let seated =
-            |chair: &Chair| !matches!(chair.occupant, Occupant::Left | Occupant::Computer(_));
         let accounts =
-            self.chairs.iter().map(|chair| (chair.account.clone(), seated(chair))).collect();
-        let (snapshot, resigned, last_round) =
-            (self.battle.snapshot(), self.resigned.clone(), self.last_round.clone());
+            self.chairs.iter().map(|chair| (chair.account.clone(), chair.is_kept())).collect();
+        let (snapshot, resigned, last_results) =
+            (self.battle.snapshot(), self.resigned.clone(), self.last_results.clone());
         self.commit(
-            Some(Saved::Arena(SavedArena { snapshot, accounts, resigned, last_round }).to_json()),
+            Some(Saved::Arena(SavedArena { snapshot, accounts, resigned, last_results }).to_json()),
             self.battle.outcome(),
         );
     }

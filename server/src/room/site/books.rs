@@ -5,9 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use wego_protocol::net::{Entropy, Moment};
-use wego_protocol::{
-    BattleId, Deed, ItemId, Millis, PileId, Pose, Seat, Slot, SoldierId, Story, Team,
-};
+use wego_protocol::{BattleId, Deed, ItemId, Millis, PileId, Pose, Seat, Slot, SoldierId, Team};
 use wego_sim::{
     Battle, Changes, Container, Happening, Recruit, Round, Seed, Setup, Snapshot, Soldier,
     container_id,
@@ -19,6 +17,7 @@ use super::{Arrival, Site, Stage, Way};
 use crate::config::{Location, World};
 use crate::replay::{Recorder, Replay};
 use crate::room::chair::Occupant;
+use crate::room::last_result::LastResult;
 use crate::room::recovery::Saved;
 use crate::room::{Output, RoomSettings};
 use crate::store::{BattleResult, Holder, HolderKind, Journal, StoredItem};
@@ -58,7 +57,8 @@ struct SavedFight {
     /// Each one's soldier, account and name.
     guests: Vec<(SoldierId, Arc<str>, String)>,
     changes: Changes,
-    last_round: BTreeMap<SoldierId, Story>,
+    #[serde(default)]
+    last_results: BTreeMap<SoldierId, LastResult>,
 }
 
 impl SavedSite {
@@ -77,8 +77,8 @@ pub(crate) struct SiteStart {
     location: Arc<Location>,
     journal: Journal,
     pub(crate) saved: SavedSite,
-    /// A running battle's log, and the setup at the head of it.
-    log: Option<(Vec<u8>, Setup)>,
+    /// What a running battle began from.
+    setup: Option<Setup>,
     holders: BTreeMap<String, Holder>,
     entropy: Entropy,
     dice: Entropy,
@@ -99,16 +99,7 @@ impl SiteStart {
             .as_ref()
             .map(|_| Replay::read(&location.name, &log[..]).map(|replay| replay.header.setup))
             .transpose()?;
-        Ok(Self {
-            world,
-            location,
-            journal,
-            saved,
-            log: setup.map(|setup| (log, setup)),
-            holders,
-            entropy,
-            dice,
-        })
+        Ok(Self { world, location, journal, saved, setup, holders, entropy, dice })
     }
 }
 
@@ -142,7 +133,16 @@ impl Books {
 
 impl Site {
     pub(in crate::room) fn open(now: Moment, start: SiteStart, settings: RoomSettings) -> Self {
-        let SiteStart { world, location, journal, saved, log, holders, entropy, dice } = start;
+        let SiteStart {
+            world,
+            location,
+            journal,
+            saved,
+            setup: began_from,
+            holders,
+            entropy,
+            dice,
+        } = start;
         let setup = Setup::new(world.rules.clone(), location.map.clone(), Seed::from(0));
         let (battle, books) = (
             Battle::new(&setup).expect("an empty field is sound"),
@@ -168,14 +168,14 @@ impl Site {
             back_off,
             outputs,
         };
-        if let Some((fight, (log, setup))) = saved.fight.zip(log) {
-            site.resume_fight(now, fight, log, setup);
+        if let Some((fight, setup)) = saved.fight.zip(began_from) {
+            site.resume_fight(now, fight, setup);
         }
         site
     }
 
     /// The battle keeps the rules and the map that it began with.
-    fn resume_fight(&mut self, now: Moment, saved: SavedFight, log: Vec<u8>, setup: Setup) {
+    fn resume_fight(&mut self, now: Moment, saved: SavedFight, setup: Setup) {
         (self.battle, self.setup) = (Battle::restore(&setup, saved.snapshot), setup);
         for holder in self.books.saved.values().cloned().collect::<Vec<_>>() {
             self.books.strays.insert(holder.id, holder.unpack(&self.setup.rules).1);
@@ -196,9 +196,9 @@ impl Site {
         }
         self.stage = Stage::Fight(Box::new(Fight::new(
             saved.id,
-            Recorder::resume(log),
+            Recorder::default(),
             saved.changes,
-            saved.last_round,
+            saved.last_results,
         )));
         self.reopen_planning(now);
     }
@@ -363,13 +363,13 @@ impl Site {
                     (*id, guest.chair.account.clone(), guest.chair.info.name.clone())
                 })
                 .collect();
-            let (changes, last_round) = (running.changes.clone(), running.last_round.clone());
+            let (changes, last_results) = (running.changes.clone(), running.last_results.clone());
             fight = Some(SavedFight {
                 id: running.id,
                 snapshot: self.battle.snapshot(),
                 guests,
                 changes,
-                last_round,
+                last_results,
             });
             log = running.recorder.take_unsaved();
         }

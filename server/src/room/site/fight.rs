@@ -6,7 +6,7 @@ use std::sync::Arc;
 use metrics::counter;
 use wego_protocol::net::Moment;
 use wego_protocol::{
-    BattleId, Ending, Millis, Outcome, Phase, Seat, ServerMessage, SoldierId, Story, Team,
+    BattleId, Ending, Millis, Outcome, Phase, Seat, ServerMessage, SoldierId, Team,
 };
 use wego_sim::{Changes, Locale};
 
@@ -14,7 +14,8 @@ use super::{Site, Stage};
 use crate::metrics as names;
 use crate::replay::{Recorder, SeatPlan};
 use crate::room::counts::{Stopwatch, count_ending};
-use crate::room::{ABORTED, Output, conclude};
+use crate::room::last_result::LastResult;
+use crate::room::{ABORTED, Finale, Output};
 use crate::store::BattleResult;
 
 pub(super) struct Fight {
@@ -26,7 +27,7 @@ pub(super) struct Fight {
     pub(super) recorder: Recorder,
     /// Since the last round.
     pub(super) changes: Changes,
-    pub(super) last_round: BTreeMap<SoldierId, Story>,
+    pub(super) last_results: BTreeMap<SoldierId, LastResult>,
 }
 
 impl Fight {
@@ -34,7 +35,7 @@ impl Fight {
         id: BattleId,
         recorder: Recorder,
         changes: Changes,
-        last_round: BTreeMap<SoldierId, Story>,
+        last_results: BTreeMap<SoldierId, LastResult>,
     ) -> Self {
         Self {
             id,
@@ -43,7 +44,7 @@ impl Fight {
             patient: false,
             recorder,
             changes,
-            last_round,
+            last_results,
         }
     }
 
@@ -151,21 +152,16 @@ impl Site {
             std::mem::take(&mut fight.changes),
             plans,
         );
-        let stories = round.dispatches.iter().filter(|dispatch| dispatch.team != Team::NPCS);
-        fight.last_round =
-            stories.map(|dispatch| (SoldierId(dispatch.team.0), dispatch.story.clone())).collect();
-        fight.patient = false;
-
-        self.dispatch(&round, |id, dispatch| {
-            let (story, update) = (dispatch.story.clone(), dispatch.update.clone());
-            Some(ServerMessage::RoundPlayed {
-                round: round.number,
-                serial: serials[&id],
-                locked: now.stamp(),
-                story,
-                update,
-            })
-        });
+        (fight.patient, fight.last_results) = (false, BTreeMap::new());
+        for dispatch in &round.dispatches {
+            let id = SoldierId(dispatch.team.0);
+            if let Some(guest) = self.guests.get(&id) {
+                let result = LastResult::new(round.number, serials[&id], now, dispatch);
+                self.outputs
+                    .extend(guest.chair.peer().map(|peer| Output::Send(peer, result.0.clone())));
+                fight.last_results.insert(id, result);
+            }
+        }
         self.take_stock(now, &round);
         self.outputs.push(stopwatch.stop(battle, round.number));
         match (round.outcome, self.settings.times.playback_ms) {
@@ -223,11 +219,9 @@ impl Site {
 
     fn tell_the_end(&mut self, mut fight: Fight, outcome: Outcome) -> BattleResult {
         count_ending(fight.id, outcome);
-        let (replay, farewell) = conclude(fight.id, &mut fight.recorder, outcome, self.setup.seed);
-        self.outputs.push(replay);
-        for peer in self.guests.values().filter_map(|guest| guest.chair.peer()) {
-            self.outputs.extend(farewell.iter().map(|message| Output::Send(peer, message.clone())));
-        }
+        let finale = Finale::new(fight.id, &mut fight.recorder, outcome, self.setup.seed);
+        self.outputs
+            .push(finale.for_peers(self.guests.values().filter_map(|guest| guest.chair.peer())));
         let players =
             self.guests.iter().map(|(id, guest)| (guest.chair.account.to_string(), id.0)).collect();
         BattleResult { battle: fight.id, place: self.location.name.clone(), outcome, players }

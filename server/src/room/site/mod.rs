@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use wego_protocol::net::{Entropy, Moment};
 use wego_protocol::{Briefing, Millis, Plan, ServerMessage, SoldierId};
-use wego_sim::{Battle, Changes, Dispatch, Locale, Round, Seed, Setup};
+use wego_sim::{Battle, Changes, Dispatch, Locale, Seed, Setup};
 
 use self::books::Books;
 use self::fight::Fight;
@@ -196,14 +196,17 @@ impl Site {
         self.leave_trail(until, &changes);
         let passed = self.battle.pass(until, &changes);
         let is_new = |id: SoldierId| changes.arrivals.iter().any(|arrival| arrival.id == id);
-        self.dispatch(&passed, |id, dispatch| {
-            let news =
-                !(dispatch.story.events.is_empty() && dispatch.update.is_empty() || is_new(id));
-            news.then(|| ServerMessage::Passed {
-                story: dispatch.story.clone(),
-                update: dispatch.update.clone(),
-            })
-        });
+        for Dispatch { team, story, update, .. } in &passed.dispatches {
+            let id = SoldierId(team.0);
+            if self.guests.contains_key(&id)
+                && !(story.events.is_empty() && update.is_empty() || is_new(id))
+            {
+                self.send(
+                    id,
+                    &ServerMessage::Passed { story: story.clone(), update: update.clone() },
+                );
+            }
+        }
         self.take_stock(now, &passed);
         changes.arrivals.iter().for_each(|arrival| self.brief(arrival.id));
         if let Stage::Fight(fight) = &mut self.stage {
@@ -221,23 +224,6 @@ impl Site {
         if matches!(self.stage, Stage::Travel(_)) && self.trail.len() < MAX_TRAIL {
             self.trail.pop_if(|last| is_blank(last) && is_blank(&batch));
             self.trail.push(batch);
-        }
-    }
-
-    /// Sends each guest what `compose` makes of his side's dispatch.
-    fn dispatch(
-        &mut self,
-        round: &Round,
-        compose: impl Fn(SoldierId, &Dispatch) -> Option<ServerMessage>,
-    ) {
-        for dispatch in &round.dispatches {
-            let id = SoldierId(dispatch.team.0);
-            let Some(peer) = self.guests.get(&id).and_then(|guest| guest.chair.peer()) else {
-                continue;
-            };
-            self.outputs.extend(
-                compose(id, dispatch).map(|message| Output::Send(peer, message.encode().into())),
-            );
         }
     }
 

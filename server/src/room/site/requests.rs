@@ -5,6 +5,7 @@ use wego_protocol::{ClientMessage, Phase, Plan, Reason, Refusal, Seat, ServerMes
 
 use super::{Site, Stage};
 use crate::room::chair::Occupant;
+use crate::room::last_result::LastResult;
 use crate::room::{Errand, Output, refusal};
 
 impl Site {
@@ -86,10 +87,7 @@ impl Site {
             return;
         };
         let round = self.battle.round();
-        let last_round = fight
-            .last_round
-            .get(&id)
-            .map(|story| ServerMessage::LastRound { round: round - 1, story: story.clone() });
+        let last_round = fight.last_results.get(&id).and_then(LastResult::retold);
         let phase =
             ServerMessage::Phase { round, phase: fight.phase, deadline: fight.deadline.stamp() };
         last_round

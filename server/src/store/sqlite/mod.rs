@@ -148,17 +148,23 @@ impl Store for Sqlite {
         let mut rooms = self
             .connection
             .prepare("SELECT id, epoch, sequence, state FROM rooms ORDER BY opened DESC")?;
-        let mut logs =
-            self.connection.prepare("SELECT bytes FROM logs WHERE room = ? ORDER BY sequence")?;
+
         let rooms = rooms.query_map([], |row| {
             let id: i64 = row.get(0)?;
-            let log: Vec<Vec<u8>> =
-                logs.query_map([id], |row| row.get(0))?.collect::<Result<_, _>>()?;
+
             let journal =
                 Journal { room: BattleId(id as u64), epoch: row.get(1)?, sequence: row.get(2)? };
-            Ok(StoredRoom { journal, state: row.get(3)?, log: log.concat() })
+            Ok(StoredRoom {
+                journal,
+                state: row.get(3)?,
+                log: log(&self.connection, journal.room)?,
+            })
         })?;
         Ok(rooms.collect::<Result<_, _>>()?)
+    }
+
+    fn log(&mut self, room: BattleId) -> anyhow::Result<Vec<u8>> {
+        Ok(log(&self.connection, room)?)
     }
 
     fn holders_in(&mut self, location: &str) -> anyhow::Result<Vec<(String, Holder)>> {
@@ -183,6 +189,15 @@ impl Store for Sqlite {
             holders: holders(&transaction, "true", [])?,
         })
     }
+}
+
+fn log(connection: &Connection, room: BattleId) -> rusqlite::Result<Vec<u8>> {
+    let mut query =
+        connection.prepare_cached("SELECT bytes FROM logs WHERE room = ? ORDER BY sequence")?;
+    Ok(query
+        .query_map([room.0 as i64], |row| row.get(0))?
+        .collect::<Result<Vec<Vec<u8>>, _>>()?
+        .concat())
 }
 
 fn character(connection: &Connection, account: &str) -> anyhow::Result<Option<Holder>> {

@@ -32,10 +32,12 @@ impl Timeline<'_> {
         let reaction = self.rules.fire.reaction_ms;
         for watcher in self.all() {
             if matches!(self.actors[watcher].activity, Activity::Watching { quarry: None })
+                && self.notices_anyone(watcher)
                 && self.fits(reaction)
             {
                 let draws_fire = |other: &usize| {
-                    matches!(self.actors[*other].activity, Activity::Stepping(_))
+                    self.notices(watcher, *other)
+                        && matches!(self.actors[*other].activity, Activity::Stepping(_))
                         && self.covers(watcher, *other)
                 };
                 let quarry = self

@@ -25,7 +25,7 @@ impl Timeline<'_> {
         if self.now >= locale.truce && !self.map.landmarks().city {
             for npc in self.all() {
                 let prowls = self.is_npc(npc) && self.actors[npc].who.aggressive;
-                if prowls && self.all().any(|other| self.notices(npc, other)) {
+                if prowls && self.notices_anyone(npc) {
                     self.offenders.push(npc);
                     *self.alarm |= locale.travelling;
                 }

@@ -11,7 +11,7 @@ mod sight;
 mod traffic;
 mod wounds;
 
-use wego_protocol::{Cell, Deed, Millis, Reason, SoldierId};
+use wego_protocol::{Cell, Deed, Millis, Reason, Seat, SoldierId};
 
 use crate::components::{Activity, Actor};
 use crate::dice::Dice;
@@ -42,6 +42,7 @@ struct Timeline<'a> {
     end: Millis,
     actors: Vec<Actor<'a>>,
     by_id: Vec<(SoldierId, usize)>,
+    by_seat: Vec<(Seat, usize)>,
     sides: &'a mut [Side],
     piles: &'a mut Vec<Container>,
     facts: &'a mut Vec<Fact>,
@@ -62,6 +63,8 @@ impl<'a> Timeline<'a> {
         actors.sort_unstable_by_key(|actor| (*actor.rank, actor.who.id));
         let mut by_id: Vec<_> = actors.iter().map(|actor| actor.who.id).zip(0..).collect();
         by_id.sort_unstable();
+        let mut by_seat: Vec<_> = actors.iter().map(|actor| actor.who.seat).zip(0..).collect();
+        by_seat.sort_unstable();
         let mut timeline = Self {
             dice: *dice,
             locale: *locale,
@@ -75,6 +78,7 @@ impl<'a> Timeline<'a> {
             map,
             actors,
             by_id,
+            by_seat,
             sides,
             piles,
             facts,
@@ -150,6 +154,13 @@ impl<'a> Timeline<'a> {
 
     fn are_comrades(&self, a: usize, b: usize) -> bool {
         self.actors[a].who.team == self.actors[b].who.team
+    }
+
+    /// His player's soldiers, himself among them.
+    fn squad_of(&self, soldier: usize) -> impl Iterator<Item = usize> {
+        let seat = self.actors[soldier].who.seat;
+        let from_his = &self.by_seat[self.by_seat.partition_point(|(other, _)| *other < seat)..];
+        from_his.iter().take_while(move |(other, _)| *other == seat).map(|(_, member)| *member)
     }
 
     fn share_a_player(&self, a: usize, b: usize) -> bool {

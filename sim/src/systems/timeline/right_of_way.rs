@@ -29,33 +29,31 @@ impl Timeline<'_> {
     /// Those in `going` have stopped waiting in this millisecond.
     pub(super) fn must_yield(&self, soldier: usize, cell: Cell, going: &[(usize, Want)]) -> bool {
         let (here, own) = (self.actors[soldier].pose.cell, self.precedence(soldier));
-        self.all().filter(|other| *other != soldier && self.share_a_player(soldier, *other)).any(
-            |other| {
-                let (agenda, id) = (&self.actors[other].agenda, self.actors[other].who.id);
-                let waiting = self.want(other).is_some_and(|want| want.held.is_some())
-                    && going.iter().all(|(goer, _)| *goer != other);
-                if waiting
-                    || !agenda
-                        .journeys()
-                        .any(|journey| (journey.given, id) < own && journey.passes(cell))
-                    || agenda.journeys().any(|journey| journey.passes(here))
-                {
-                    return false;
-                }
-                // Once on the other's route he may not yield, so the whole shared stretch counts now.
-                let theirs = self.itinerary(other);
-                let mine = self.itinerary(soldier);
-                let mut shared =
-                    mine.iter().take_while(|visit| theirs.iter().any(|his| his.cell == visit.cell));
-                shared.any(|visit| {
-                    theirs.iter().any(|his| {
-                        his.cell == visit.cell
-                            && (his.given, id) < own
-                            && (visit.enters..visit.leaves).contains(&his.enters)
-                    })
+        self.squad_of(soldier).filter(|other| *other != soldier).any(|other| {
+            let (agenda, id) = (&self.actors[other].agenda, self.actors[other].who.id);
+            let waiting = self.want(other).is_some_and(|want| want.held.is_some())
+                && going.iter().all(|(goer, _)| *goer != other);
+            if waiting
+                || !agenda
+                    .journeys()
+                    .any(|journey| (journey.given, id) < own && journey.passes(cell))
+                || agenda.journeys().any(|journey| journey.passes(here))
+            {
+                return false;
+            }
+            // Once on the other's route he may not yield, so the whole shared stretch counts now.
+            let theirs = self.itinerary(other);
+            let mine = self.itinerary(soldier);
+            let mut shared =
+                mine.iter().take_while(|visit| theirs.iter().any(|his| his.cell == visit.cell));
+            shared.any(|visit| {
+                theirs.iter().any(|his| {
+                    his.cell == visit.cell
+                        && (his.given, id) < own
+                        && (visit.enters..visit.leaves).contains(&his.enters)
                 })
-            },
-        )
+            })
+        })
     }
 
     /// The steps that he has yet to start in this round, if nothing holds him up.

@@ -20,6 +20,8 @@ pub(super) struct Sight {
     side_of: Vec<usize>,
     /// By observer, then by target.
     sees: Vec<bool>,
+    /// By observer: how many he sees.
+    sighted: Vec<u16>,
     /// By side, then by target: how many of its soldiers see him.
     observers: Vec<u16>,
     /// Likewise: whether the side has been told that he is in sight.
@@ -39,6 +41,7 @@ impl Sight {
                 .map(|actor| side_index(sides, actor.who.team).unwrap_or(0))
                 .collect(),
             sees: vec![false; count * count],
+            sighted: vec![0; count],
             observers: vec![0; sides.len() * count],
             told: vec![false; sides.len() * count],
             changes: vec![Change::Turned; count],
@@ -82,6 +85,8 @@ impl Sight {
     fn set(&mut self, observer: usize, target: usize, sees: bool) {
         let (count, side) = (self.side_of.len(), self.side_of[observer]);
         if std::mem::replace(&mut self.sees[observer * count + target], sees) != sees {
+            self.sighted[observer] =
+                if sees { self.sighted[observer] + 1 } else { self.sighted[observer] - 1 };
             let observers = &mut self.observers[side * count + target];
             *observers = if sees { *observers + 1 } else { *observers - 1 };
             if *observers == u16::from(sees) {
@@ -123,6 +128,10 @@ impl Timeline<'_> {
     /// Whether he sees an enemy with his own eyes.
     pub(super) fn notices(&self, observer: usize, target: usize) -> bool {
         self.sight.sees[observer * self.actors.len() + target]
+    }
+
+    pub(super) fn notices_anyone(&self, observer: usize) -> bool {
+        self.sight.sighted[observer] > 0
     }
 
     /// Whether `target` is within the watcher's own cone and line.

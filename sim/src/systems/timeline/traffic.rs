@@ -32,7 +32,9 @@ impl Timeline<'_> {
     /// Every ring of soldiers who each need the next one's cell moves round together.
     pub(super) fn start_swaps(&mut self) {
         for first in self.all() {
-            let Some(ring) = self.ring_through(first) else { continue };
+            let Some(ring) = self.want(first).and_then(|_| self.ring_through(first)) else {
+                continue;
+            };
             let slowest = ring.iter().map(|(_, want)| want.step_time).max().unwrap_or_default();
             if self.fits(slowest) {
                 for (soldier, want) in ring {

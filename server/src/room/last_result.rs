@@ -1,0 +1,49 @@
+//! A side's last round, kept for players who come back.
+
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use wego_protocol::ServerMessage;
+use wego_protocol::net::Moment;
+use wego_sim::Dispatch;
+
+/// The message that told of it. As JSON its events were two thirds of a commit, and as a message
+/// they are safe to store, since a released message's bytes never change.
+#[derive(Clone)]
+pub(super) struct LastResult(pub(super) Arc<[u8]>);
+
+impl LastResult {
+    /// `serial` is that of the player's plan.
+    pub(super) fn new(round: u32, serial: u32, locked: Moment, dispatch: &Dispatch) -> Self {
+        let (story, update) = (dispatch.story.clone(), dispatch.update.clone());
+        Self(
+            ServerMessage::RoundPlayed { round, serial, locked: locked.stamp(), story, update }
+                .encode()
+                .into(),
+        )
+    }
+
+    pub(super) fn retold(&self) -> Option<ServerMessage> {
+        match ServerMessage::decode(&self.0) {
+            Ok(ServerMessage::RoundPlayed { round, story, .. }) => {
+                Some(ServerMessage::LastRound { round, story })
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Serialize for LastResult {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&BASE64_STANDARD.encode(&self.0))
+    }
+}
+
+impl<'de> Deserialize<'de> for LastResult {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let bytes = BASE64_STANDARD.decode(String::deserialize(deserializer)?);
+        Ok(Self(bytes.map_err(serde::de::Error::custom)?.into()))
+    }
+}
