@@ -23,6 +23,8 @@ const GOODBYE_MS: u64 = 1000;
 #[non_exhaustive]
 pub struct Options {
     pub server: SocketAddr,
+    /// Others of the same world, which are tried in turn when one fails.
+    pub more_servers: Vec<SocketAddr>,
     pub name: String,
     /// A JWT from the host's backend. Without one the player is a guest.
     pub ticket: Option<String>,
@@ -39,6 +41,7 @@ impl Options {
         let profile = dirs::data_local_dir().map(|folder| folder.join("wego"));
         Self {
             server,
+            more_servers: Vec::new(),
             name: name.to_owned(),
             ticket: None,
             server_key: None,
@@ -74,7 +77,8 @@ struct Shared {
 impl Client {
     /// Starts to connect. [`Notice::Connected`] or [`Notice::Disconnected`] tells how it went.
     pub fn connect(options: Options) -> Result<Self, ConnectError> {
-        let Options { server, name, ticket, mut server_key, profile, conditions } = options;
+        let Options { server, more_servers, name, ticket, mut server_key, profile, conditions } =
+            options;
         let profile = profile.map(Profile);
         let secret =
             profile.as_ref().map_or_else(|| Ok(Entropy::system().bytes()), Profile::secret)?;
@@ -92,9 +96,18 @@ impl Client {
             Waker::new(poll.registry(), WAKER)?,
             Link::connect(server, conditions, poll.registry(), SOCKET)?,
         );
+        let servers = [server].into_iter().chain(more_servers).collect();
         let unpinned = profile.filter(|_| server_key.is_none());
-        let driver =
-            Driver { shared: shared.clone(), poll, link, clock, server, conditions, unpinned };
+        let driver = Driver {
+            shared: shared.clone(),
+            poll,
+            link,
+            clock,
+            server,
+            servers,
+            conditions,
+            unpinned,
+        };
         let thread =
             thread::Builder::new().name("wego-client".into()).spawn(move || driver.run())?;
         Ok(Self { shared, waker, clock, thread: Some(thread) })
@@ -151,7 +164,10 @@ struct Driver {
     poll: Poll,
     link: Link,
     clock: Clock,
+    /// The one that the key is pinned under.
     server: SocketAddr,
+    /// The one that was dialled last comes first.
+    servers: Vec<SocketAddr>,
     conditions: Conditions,
     /// Where to keep the server's key, once it is known.
     unpinned: Option<Profile>,
@@ -183,10 +199,11 @@ impl Driver {
             *stop_at <= now || player.is_closed() && arrived.is_empty() && packets.is_empty();
         drop(shared);
 
+        self.servers.rotate_left(redialled.into());
         // If there is no new port to be had, as with no network, the old one may work again.
         if redialled
             && let Ok(link) =
-                Link::connect(self.server, self.conditions, self.poll.registry(), SOCKET)
+                Link::connect(self.servers[0], self.conditions, self.poll.registry(), SOCKET)
         {
             self.link = link;
         }

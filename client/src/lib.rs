@@ -2,30 +2,16 @@
 //!
 //! [`Client`] keeps a session alive on a thread of its own, and is polled from a game loop.
 //! [`Player`] is the same logic with no I/O, for swarms and simulated networks.
+//! [`json`] offers all of it as JSON, for other languages.
 //!
 //! ```no_run
-//! use wego_client::protocol::Phase;
-//! use wego_client::{Client, Notice, Options, Request, Seed, Tactics};
-//!
-//! let client = Client::connect(Options::new("127.0.0.1:7777".parse()?, "Ann"))?;
-//! client.send(Request::quick_match("practice"))?;
-//! let mut tactics = Tactics::new(Seed::from(1));
-//! loop {
-//!     match client.poll() {
-//!         Some(Notice::Phase { phase: Phase::PLANNING, round, knowledge, .. }) => {
-//!             client.send(Request::Plan { round, plan: tactics.plan(knowledge), ready: true })?;
-//!         }
-//!         Some(Notice::Ended { outcome, .. }) => break println!("{outcome:?}"),
-//!         Some(_) => {}
-//!         None => std::thread::sleep(std::time::Duration::from_millis(16)),
-//!     }
-//! }
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+#![doc = include_str!("../examples/battle.rs")]
 //! ```
 
 mod battle;
 mod client;
 mod identity;
+pub mod json;
 mod notice;
 mod player;
 mod profile;

@@ -53,7 +53,7 @@ fn verify_names_the_first_difference_or_the_other_version() {
         ),
         (complaint("\"version\":1", "\"version\":2"), "file:1: its format is version 2"),
         (complaint("\"turn_ms\":80", "\"turn_ms\":81"), "file:2: round 1: event "),
-        (complaint("\"impact\":\"miss\"", "\"impact\":\"dodge\""), "\"impact\":\"dodge\""),
+        (complaint(",\"miss\",", ",\"dodge\","), "\"impact\":\"dodge\""),
         (complaint("\"look_ms\":150", "\"look_ms\":0"), "movement.look_ms: 0 is outside"),
         (
             complaint(

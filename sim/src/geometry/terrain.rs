@@ -111,7 +111,7 @@ impl Terrain {
     }
 
     /// Whether a hand reaches from one cell to the other.
-    pub(crate) fn touch(&self, a: Cell, b: Cell) -> bool {
+    pub fn touch(&self, a: Cell, b: Cell) -> bool {
         self.grid.steps(a, b) <= 1 && self.is_clear(a, b, Ground::High)
     }
 

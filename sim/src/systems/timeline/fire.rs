@@ -10,41 +10,52 @@ use crate::{Fact, Happening};
 
 impl Timeline<'_> {
     pub(super) fn land_shots(&mut self) {
-        for soldier in self.all() {
-            let outcome = match *self.actors[soldier].activity {
-                Activity::Aiming { target, mode, lands } if lands == self.now => {
-                    self.shoot(soldier, target, mode, false)
+        self.each_astir(|this, soldier| {
+            let outcome = match *this.actors[soldier].activity {
+                Activity::Aiming { target, mode, lands } if lands == this.now => {
+                    this.shoot(soldier, target, mode, false)
                 }
-                Activity::Watching { quarry: Some((id, lands)) } if lands == self.now => {
-                    self.shoot(soldier, Target::Soldier(id), FireMode::Snap, true)
+                Activity::Watching { quarry: Some((id, lands)) } if lands == this.now => {
+                    this.shoot(soldier, Target::Soldier(id), FireMode::Snap, true)
                 }
-                Activity::Throwing { item, cell, lands } if lands == self.now => {
-                    self.explode(soldier, item, cell)
+                Activity::Throwing { item, cell, lands } if lands == this.now => {
+                    this.explode(soldier, item, cell)
                 }
-                _ => continue,
+                _ => return,
             };
-            self.close_order(soldier, outcome);
-        }
+            this.close_order(soldier, outcome);
+        });
     }
 
     /// Each free watcher picks the first enemy who is in mid-step before him.
     pub(super) fn spring_watches(&mut self) {
         let reaction = self.rules.fire.reaction_ms;
-        for watcher in self.all() {
+        let is_stepping = |this: &Self, soldier: usize| {
+            matches!(this.actors[soldier].activity, Activity::Stepping(_))
+        };
+        // A watcher who was free before has already passed over all the others.
+        let steppers: Vec<usize> =
+            self.astir().filter(|soldier| is_stepping(self, *soldier)).collect();
+        let mut watchers: Vec<usize> = self.astir().collect();
+        for stepper in &steppers {
+            watchers.extend(self.observers_of(*stepper));
+        }
+        for watcher in watchers {
             if matches!(self.actors[watcher].activity, Activity::Watching { quarry: None })
-                && self.notices_anyone(watcher)
                 && self.fits(reaction)
             {
-                let draws_fire = |other: &usize| {
-                    self.notices(watcher, *other)
-                        && matches!(self.actors[*other].activity, Activity::Stepping(_))
-                        && self.covers(watcher, *other)
+                let draws_fire =
+                    |other: &usize| is_stepping(self, *other) && self.covers(watcher, *other);
+                let quarry = match self.is_astir(watcher) {
+                    true => self.all().find(draws_fire),
+                    false => steppers.iter().copied().find(draws_fire),
                 };
-                let quarry = self
-                    .all()
-                    .find(draws_fire)
-                    .map(|other| (self.actors[other].who.id, self.now + reaction));
-                *self.actors[watcher].activity = Activity::Watching { quarry };
+                if let Some(quarry) =
+                    quarry.map(|other| (self.actors[other].who.id, self.now + reaction))
+                {
+                    *self.actors[watcher].activity = Activity::Watching { quarry: Some(quarry) };
+                    self.stir(watcher);
+                }
             }
         }
     }

@@ -7,6 +7,7 @@ mod law;
 mod orders;
 mod progress;
 mod right_of_way;
+mod schedule;
 mod sight;
 mod traffic;
 mod wounds;
@@ -25,7 +26,9 @@ pub(crate) fn advance(field: &mut Field, until: Millis) {
     let mut timeline = Timeline::new(field);
     timeline.now = played.unwrap_or_default();
     while played < Some(until) && !*timeline.alarm {
-        timeline.now = played.map_or(Millis(0), |_| timeline.next_due().min(until));
+        if played.is_some() {
+            timeline.jump(until);
+        }
         timeline.tick(timeline.now - played.unwrap_or_default());
         played = Some(timeline.now);
     }
@@ -49,6 +52,7 @@ struct Timeline<'a> {
     /// For each cell, 1 + the soldier who is in it or has claimed it, or 0.
     holders: Vec<u16>,
     sight: sight::Sight,
+    schedule: schedule::Schedule,
     locale: Option<Locale>,
     alarm: &'a mut bool,
     /// Who has earned RED in this millisecond.
@@ -57,7 +61,7 @@ struct Timeline<'a> {
 
 impl<'a> Timeline<'a> {
     fn new(field: &'a mut Field) -> Self {
-        let Field { rules, map, world, sides, piles, dice, facts, locale, alarm, .. } = field;
+        let Field { rules, map, world, sides, piles, dice, facts, locale, alarm, clock } = field;
         let mut actors: Vec<Actor<'a>> = world.query_mut::<Actor<'a>>().into_iter().collect();
         actors.retain(|actor| actor.vitals.alive);
         actors.sort_unstable_by_key(|actor| (*actor.rank, actor.who.id));
@@ -73,6 +77,7 @@ impl<'a> Timeline<'a> {
             now: Millis(0),
             end: rules.timeline.round_ms,
             holders: vec![0; map.terrain().cells().len()],
+            schedule: schedule::Schedule::new(actors.len(), clock.is_some()),
             sight: sight::Sight::new(&actors, sides),
             rules,
             map,
@@ -104,7 +109,7 @@ impl<'a> Timeline<'a> {
             self.start_swaps();
             self.look_at_next_cells();
             self.look(self.facts.len());
-            if !self.all().any(|soldier| self.is_undecided(soldier)) {
+            if !self.astir().any(|soldier| self.is_undecided(soldier)) {
                 break;
             }
         }
@@ -115,24 +120,6 @@ impl<'a> Timeline<'a> {
         // How often that loop ran, and in what order, depends on plans that others must not learn.
         let by_id = &self.by_id;
         self.facts[before_starts..].sort_by_key(|fact| fact.soldier.and_then(|id| find(by_id, id)));
-    }
-
-    fn next_due(&self) -> Millis {
-        let due = |actor: &Actor<'_>| match *actor.activity {
-            // Only a command that came while travelling leaves him idle with something to do.
-            Activity::Idle if actor.agenda.under_way => self.now + Millis(1),
-            Activity::Idle | Activity::Watching { quarry: None } => self.end,
-            Activity::Stepping(step) if actor.pose.cell != step.to => step.halfway(),
-            Activity::Stepping(step) => step.end(),
-            Activity::Wanting(want) => want.next_look,
-            Activity::Turning { next: due, .. }
-            | Activity::Busy { end: due, .. }
-            | Activity::Aiming { lands: due, .. }
-            | Activity::Throwing { lands: due, .. }
-            | Activity::Watching { quarry: Some((_, due)) } => due,
-        };
-        let truce_ends = self.locale.map(|locale| locale.truce).filter(|end| *end > self.now);
-        self.actors.iter().map(due).chain(truce_ends).min().unwrap_or(self.end)
     }
 
     fn is_undecided(&self, soldier: usize) -> bool {
@@ -215,6 +202,7 @@ impl<'a> Timeline<'a> {
 
     /// Takes the current order off the agenda, as carried out or else with the reason why not.
     fn close_order(&mut self, soldier: usize, outcome: Result<(), Reason>) {
+        self.stir(soldier);
         let actor = &mut self.actors[soldier];
         *actor.activity = Activity::Idle;
         let Some(task) = actor.agenda.tasks.pop_front() else { return };

@@ -9,24 +9,24 @@ use crate::geometry::Search;
 
 impl Timeline<'_> {
     pub(super) fn start_actions(&mut self) {
-        for soldier in self.all() {
-            if self.now == self.end
-                && matches!(self.actors[soldier].activity, Activity::Watching { .. })
+        self.each_astir(|this, soldier| {
+            if this.now == this.end
+                && matches!(this.actors[soldier].activity, Activity::Watching { .. })
             {
-                self.close_order(soldier, Ok(()));
+                this.close_order(soldier, Ok(()));
             }
-            while matches!(self.actors[soldier].activity, Activity::Idle)
-                && self.actors[soldier].agenda.under_way
+            while matches!(this.actors[soldier].activity, Activity::Idle)
+                && this.actors[soldier].agenda.under_way
             {
-                match self.start_next(soldier) {
+                match this.start_next(soldier) {
                     Ok(()) => {}
                     Err(reason @ (Reason::OUT_OF_TIME | Reason::OBSTACLE)) => {
-                        self.drop_plan(soldier, reason)
+                        this.drop_plan(soldier, reason)
                     }
-                    Err(reason) => self.close_order(soldier, Err(reason)),
+                    Err(reason) => this.close_order(soldier, Err(reason)),
                 }
             }
-        }
+        });
     }
 
     fn start_next(&mut self, soldier: usize) -> Result<(), Reason> {

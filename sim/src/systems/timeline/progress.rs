@@ -8,17 +8,15 @@ use crate::components::{Activity, Step};
 
 impl Timeline<'_> {
     pub(super) fn end_actions(&mut self) {
-        for soldier in self.all() {
-            match *self.actors[soldier].activity {
-                Activity::Turning { to, next } if next == self.now => self.turn_on(soldier, to),
-                Activity::Stepping(step) if step.halfway() == self.now => self.cross(soldier, step),
-                Activity::Stepping(step) if step.end() == self.now => {
-                    *self.actors[soldier].activity = Activity::Idle;
-                }
-                Activity::Busy { chore, end } if end == self.now => self.end_chore(soldier, chore),
-                _ => {}
+        self.each_astir(|this, soldier| match *this.actors[soldier].activity {
+            Activity::Turning { to, next } if next == this.now => this.turn_on(soldier, to),
+            Activity::Stepping(step) if step.halfway() == this.now => this.cross(soldier, step),
+            Activity::Stepping(step) if step.end() == this.now => {
+                *this.actors[soldier].activity = Activity::Idle;
             }
-        }
+            Activity::Busy { chore, end } if end == this.now => this.end_chore(soldier, chore),
+            _ => {}
+        });
     }
 
     pub(super) fn face(&mut self, soldier: usize, facing: Facing) {

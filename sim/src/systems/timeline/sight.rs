@@ -18,16 +18,19 @@ enum Change {
 
 pub(super) struct Sight {
     side_of: Vec<usize>,
-    /// By observer, then by target.
+    /// By target, then by observer.
     sees: Vec<bool>,
     /// By observer: how many he sees.
     sighted: Vec<u16>,
+    /// By target: how many see him.
+    seen_by: Vec<u16>,
     /// By side, then by target: how many of its soldiers see him.
     observers: Vec<u16>,
     /// Likewise: whether the side has been told that he is in sight.
     told: Vec<bool>,
     changes: Vec<Change>,
-    changed: bool,
+    /// Those with a change.
+    changed: Vec<usize>,
     /// Targets and sides whose `told` may be out of date.
     doubtful: Vec<(usize, usize)>,
 }
@@ -42,10 +45,11 @@ impl Sight {
                 .collect(),
             sees: vec![false; count * count],
             sighted: vec![0; count],
+            seen_by: vec![0; count],
             observers: vec![0; sides.len() * count],
             told: vec![false; sides.len() * count],
             changes: vec![Change::Turned; count],
-            changed: true,
+            changed: (0..count).collect(),
             doubtful: Vec::new(),
         };
         for (side, knows) in sides.iter().enumerate() {
@@ -65,12 +69,12 @@ impl Sight {
 
     pub(super) fn turned(&mut self, soldier: usize) {
         self.changes[soldier] = self.changes[soldier].max(Change::Turned);
-        self.changed = true;
+        self.changed.push(soldier);
     }
 
     pub(super) fn moved(&mut self, soldier: usize) {
         self.changes[soldier] = Change::Moved;
-        self.changed = true;
+        self.changed.push(soldier);
     }
 
     /// Whether `target` is one of the observer's side, or in its sight.
@@ -84,12 +88,13 @@ impl Sight {
 
     fn set(&mut self, observer: usize, target: usize, sees: bool) {
         let (count, side) = (self.side_of.len(), self.side_of[observer]);
-        if std::mem::replace(&mut self.sees[observer * count + target], sees) != sees {
-            self.sighted[observer] =
-                if sees { self.sighted[observer] + 1 } else { self.sighted[observer] - 1 };
+        if std::mem::replace(&mut self.sees[target * count + observer], sees) != sees {
+            let step = if sees { 1 } else { -1 };
             let observers = &mut self.observers[side * count + target];
-            *observers = if sees { *observers + 1 } else { *observers - 1 };
-            if *observers == u16::from(sees) {
+            for tally in [&mut self.sighted[observer], &mut self.seen_by[target], observers] {
+                *tally = tally.wrapping_add_signed(step);
+            }
+            if self.observers[side * count + target] == u16::from(sees) {
                 self.doubtful.push((target, side));
             }
         }
@@ -102,8 +107,10 @@ impl Timeline<'_> {
     /// Losses of sight are filed at `before`, ahead of the facts that caused them: a side is not
     /// told of the step that took a soldier out of its sight.
     pub(super) fn look(&mut self, mut before: usize) {
-        while std::mem::take(&mut self.sight.changed) {
-            for soldier in self.all() {
+        while !self.sight.changed.is_empty() {
+            let mut changed = std::mem::take(&mut self.sight.changed);
+            changed.sort_unstable();
+            for &soldier in &changed {
                 let change = std::mem::replace(&mut self.sight.changes[soldier], Change::None);
                 if change != Change::None {
                     self.look_around(soldier, change);
@@ -111,7 +118,7 @@ impl Timeline<'_> {
                 }
             }
             self.report_sightings(before);
-            self.keep_aim();
+            self.keep_aim(&changed);
             before = self.facts.len();
         }
     }
@@ -127,7 +134,12 @@ impl Timeline<'_> {
 
     /// Whether he sees an enemy with his own eyes.
     pub(super) fn notices(&self, observer: usize, target: usize) -> bool {
-        self.sight.sees[observer * self.actors.len() + target]
+        self.sight.sees[target * self.actors.len() + observer]
+    }
+
+    pub(super) fn observers_of(&self, target: usize) -> impl Iterator<Item = usize> {
+        let (count, seen) = (self.actors.len(), self.sight.seen_by[target] > 0);
+        (0..if seen { count } else { 0 }).filter(move |observer| self.notices(*observer, target))
     }
 
     pub(super) fn notices_anyone(&self, observer: usize) -> bool {
@@ -181,12 +193,15 @@ impl Timeline<'_> {
 
     fn look_around(&mut self, soldier: usize, change: Change) {
         let (pose, alive) = (*self.actors[soldier].pose, self.actors[soldier].vitals.alive);
+        let reach = self.rules.sight.range as u16;
         for other in self.all() {
             if self.sight.side_of(other) == self.sight.side_of(soldier) {
                 continue;
             }
             let his = *self.actors[other].pose;
-            let both_live = alive && self.actors[other].vitals.alive;
+            let is_near = pose.cell.x.abs_diff(his.cell.x) <= reach
+                && pose.cell.y.abs_diff(his.cell.y) <= reach;
+            let both_live = is_near && alive && self.actors[other].vitals.alive;
             let outward = both_live && self.rules.faces(pose, his.cell);
             let inward = both_live && change == Change::Moved && self.rules.faces(his, pose.cell);
             let line = (outward || inward) && self.map.terrain().has_line(pose, his);
@@ -248,7 +263,8 @@ impl Timeline<'_> {
     }
 
     /// Shooters follow their targets, or call off the shot if they have lost them.
-    fn keep_aim(&mut self) {
+    fn keep_aim(&mut self, changed: &[usize]) {
+        let is_changed = |soldier: usize| changed.binary_search(&soldier).is_ok();
         for soldier in self.all() {
             let actor = &self.actors[soldier];
             let (id, aiming) =
@@ -260,11 +276,21 @@ impl Timeline<'_> {
                     (Activity::Watching { quarry: Some((id, _)) }, _) => {
                         if self.find(id).is_none_or(|quarry| !self.covers(soldier, quarry)) {
                             *self.actors[soldier].activity = Activity::Watching { quarry: None };
+                            self.stir(soldier);
                         }
                         continue;
                     }
                     _ => continue,
                 };
+            // The line between two who are as they were is as it was.
+            let as_before =
+                |target: usize| !is_changed(target) && self.sight.side_sees(soldier, target);
+            if !self.is_astir(soldier)
+                && !is_changed(soldier)
+                && self.find(id).is_some_and(as_before)
+            {
+                continue;
+            }
             match self.shootable(soldier, id) {
                 Ok(target) if aiming => {
                     let (own, cell) = (*actor.pose, self.actors[target].pose.cell);

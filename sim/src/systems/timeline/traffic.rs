@@ -9,40 +9,40 @@ use crate::{Blocked, Happening};
 impl Timeline<'_> {
     /// Counts the time since the last millisecond that was played. Nothing changed within it.
     pub(super) fn use_up_patience(&mut self, elapsed: Millis) {
-        for soldier in self.all() {
-            let Some(want) = self.want(soldier).filter(|want| want.held == Some(Held::Blocked))
+        self.each_astir(|this, soldier| {
+            let Some(want) = this.want(soldier).filter(|want| want.held == Some(Held::Blocked))
             else {
-                continue;
+                return;
             };
-            let Some(holder) = self.holder(want.cell) else { continue };
-            let here = self.actors[soldier].pose.cell;
-            let span = |cell| self.rules.grid.span(here, cell);
+            let Some(holder) = this.holder(want.cell) else { return };
+            let here = this.actors[soldier].pose.cell;
+            let span = |cell| this.rules.grid.span(here, cell);
             // Any step into the wanted cell counts, so the wait says nothing of where it began.
-            let approaching = matches!(*self.actors[holder].activity, Activity::Stepping(step)
+            let approaching = matches!(*this.actors[holder].activity, Activity::Stepping(step)
                 if step.to == want.cell || span(step.to) < span(step.from));
-            let counts = self.rules.movement.blocked == Blocked::GiveUp
-                || !self.are_comrades(soldier, holder);
+            let counts = this.rules.movement.blocked == Blocked::GiveUp
+                || !this.are_comrades(soldier, holder);
             if counts && !approaching {
-                *self.actors[soldier].activity =
+                *this.actors[soldier].activity =
                     Activity::Wanting(Want { waited: want.waited + elapsed, ..want });
             }
-        }
+        });
     }
 
     /// Every ring of soldiers who each need the next one's cell moves round together.
     pub(super) fn start_swaps(&mut self) {
-        for first in self.all() {
-            let Some(ring) = self.want(first).and_then(|_| self.ring_through(first)) else {
-                continue;
+        self.each_astir(|this, first| {
+            let Some(ring) = this.want(first).and_then(|_| this.ring_through(first)) else {
+                return;
             };
             let slowest = ring.iter().map(|(_, want)| want.step_time).max().unwrap_or_default();
-            if self.fits(slowest) {
+            if this.fits(slowest) {
                 for (soldier, want) in ring {
-                    self.set_off(soldier, Want { step_time: slowest, ..want }, true);
-                    self.record_deed(soldier, Deed::SWAPPED);
+                    this.set_off(soldier, Want { step_time: slowest, ..want }, true);
+                    this.record_deed(soldier, Deed::SWAPPED);
                 }
             }
-        }
+        });
     }
 
     /// Those whose look is due decide, and then the shuffle settles who claims a cell first.
@@ -53,7 +53,7 @@ impl Timeline<'_> {
         let is_due = |soldier: usize| {
             Some((soldier, self.want(soldier).filter(|want| want.next_look == self.now)?))
         };
-        let mut due: Vec<(usize, Want)> = self.all().filter_map(is_due).collect();
+        let mut due: Vec<(usize, Want)> = self.astir().filter_map(is_due).collect();
         due.sort_by_key(|(soldier, _)| self.precedence(*soldier));
         let mut going: Vec<(usize, Want)> = Vec::new();
         for (soldier, want) in due {

@@ -22,6 +22,7 @@ impl Timeline<'_> {
     pub(super) fn strike(&mut self, victim: usize, blow: Blow, rolls: &mut Rolls) {
         let Blow { by, from, impact, .. } = blow;
         self.judge(by, victim, impact);
+        self.stir(victim);
         let actor = &mut self.actors[victim];
         let zone =
             impact.is_hit().then(|| Zone::ALL[rolls.weighted(&self.rules.fire.zones.weights())]);
@@ -91,12 +92,12 @@ impl Timeline<'_> {
 
     pub(super) fn bury_the_dead(&mut self) {
         let mut corpses = Vec::new();
-        for soldier in self.all() {
-            let vitals = &self.actors[soldier].vitals;
+        self.each_astir(|this, soldier| {
+            let vitals = &this.actors[soldier].vitals;
             if vitals.alive && vitals.health == 0 {
-                corpses.push((soldier, self.bury(soldier)));
+                corpses.push((soldier, this.bury(soldier)));
             }
-        }
+        });
         for (soldier, id) in corpses {
             self.renew_claims();
             let pile = self.piles.partition_point(|pile| pile.id < id);
@@ -110,6 +111,7 @@ impl Timeline<'_> {
     }
 
     pub(super) fn take_off_the_field(&mut self, soldier: usize, how: Happening) {
+        self.stir(soldier);
         let actor = &mut self.actors[soldier];
         (actor.vitals.alive, *actor.standing) = (false, Standing::default());
         let (cell, Agenda { under_way, .. }) = (actor.pose.cell, std::mem::take(actor.agenda));

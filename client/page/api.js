@@ -1,0 +1,59 @@
+// Talks to wego-play.
+
+const RETRY_MS = 1000;
+
+// The token leaves the address bar, and outlives a reload.
+if (location.hash) {
+  sessionStorage.setItem("token", location.hash.slice(1));
+  history.replaceState(null, "", "/");
+}
+
+/**
+ * @param {string} path
+ * @param {string} body
+ */
+async function post(path, body) {
+  const headers = { authorization: `Bearer ${sessionStorage.getItem("token")}` };
+  const reply = await fetch(path, { method: "POST", headers, body });
+  if (!reply.ok) throw new Error("open the address that wego-play printed");
+  return reply.json();
+}
+
+/** Commands go one at a time, so that they take effect in the order that they were given. */
+let queue = Promise.resolve();
+
+/**
+ * Throws an error that says why, if the command is refused.
+ * @template {string} Name
+ * @param {Name} name
+ * @param {object} [fields]
+ * @returns {Promise<Reply<Name>>}
+ */
+export async function command(name, fields) {
+  const sent = queue.then(() => post("/command", JSON.stringify({ command: name, ...fields })));
+  queue = sent.catch(() => {});
+  const reply = await sent;
+  if (!reply.ok) throw new Error(reply.text);
+  return reply;
+}
+
+/**
+ * Hands over each batch of events for as long as the page is open. The first is empty.
+ * @param {(events: GameEvent[]) => Promise<void>} take
+ * @param {(error: Error) => void} fail
+ */
+export async function listen(take, fail) {
+  let seen = "";
+  for (;;) {
+    try {
+      /** @type {{ seen: number, events: GameEvent[] }} */
+      const batch = await post("/events", seen);
+      seen = String(batch.seen);
+      await take(batch.events);
+    } catch (error) {
+      fail(error instanceof TypeError ? new Error("wego-play is not running") : /** @type {Error} */ (error));
+      seen = "";
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+  }
+}

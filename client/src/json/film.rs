@@ -1,0 +1,78 @@
+//! A round in the form that is easiest to animate: where everyone starts, and single events.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+use wego_protocol::{Deed, EventKind, ItemKind, Reason, Story};
+use wego_sim::{Knowledge, Rules};
+
+use super::describe::{id, soldiers};
+
+/// A side's story, with each stretch of movement unrolled into turns and steps.
+pub(super) fn of_a_side(before: &Knowledge, story: &Story, after: &Knowledge) -> Value {
+    let rules = after.rules();
+    let mut cells: BTreeMap<_, _> =
+        before.view().soldiers.iter().map(|seen| (seen.id, seen.pose.cell)).collect();
+    let mut events = Vec::new();
+    for event in &story.events {
+        match (&event.kind, event.soldier) {
+            (EventKind::Moved { .. }, Some(soldier)) => {
+                let Some(cell) = cells.get_mut(&soldier) else { continue };
+                for beat in event.beats() {
+                    let mut told = json!({ "ms": beat.ms, "soldier": id(soldier), "event": "turn", "facing": beat.facing });
+                    if let Some(time) = beat.step_time {
+                        *cell = rules.grid.neighbour(*cell, beat.facing).unwrap_or(*cell);
+                        (told["event"], told["cell"], told["time"]) =
+                            ("step".into(), json!(cell), json!(time));
+                    }
+                    events.push(told);
+                }
+            }
+            (kind, soldier) => {
+                if let (EventKind::Sighted { pose, .. }, Some(soldier)) = (kind, soldier) {
+                    cells.insert(soldier, pose.cell);
+                }
+                events.push(readable(rules, json!(event)));
+            }
+        }
+    }
+    let mut cast = soldiers(before);
+    for mut newcomer in soldiers(after) {
+        if cast.iter().all(|known| known["id"] != newcomer["id"]) {
+            newcomer["presence"] = "unseen".into();
+            cast.push(newcomer);
+        }
+    }
+    assemble(cast, events)
+}
+
+pub(super) fn assemble(cast: Vec<Value>, mut events: Vec<Value>) -> Value {
+    events.sort_by_key(|event| event["ms"].as_u64());
+    json!({ "cast": cast, "events": events })
+}
+
+/// Spells out an event's ids, kinds of item and codes, whatever its kind.
+pub(super) fn readable(rules: &Rules, mut event: Value) -> Value {
+    let mut text = None;
+    for (key, value) in event.as_object_mut().into_iter().flatten() {
+        match (key.as_str(), value.as_u64()) {
+            ("soldier" | "by" | "target" | "pile" | "id" | "team", Some(number)) => {
+                *value = id(number)
+            }
+            ("weapon" | "item", Some(kind)) => *value = rules.name(ItemKind(kind as u16)).into(),
+            ("reason", _) => {
+                text =
+                    serde_json::from_value::<Reason>(value.clone()).ok().map(|why| why.to_string())
+            }
+            ("deed", _) => {
+                text =
+                    serde_json::from_value::<Deed>(value.clone()).ok().map(|deed| deed.to_string())
+            }
+            _ => {}
+        }
+    }
+    if let Some(text) = text {
+        event["text"] = text.into();
+    }
+    event
+}

@@ -1,0 +1,88 @@
+//! The SDK as JSON: commands in, replies and events out. `docs/json.md` lists them.
+//!
+//! `wego-play`'s page and the C library both speak it.
+
+mod describe;
+mod film;
+mod game;
+mod hearing;
+mod orders;
+mod plan;
+mod viewer;
+
+pub use game::Game;
+pub use viewer::Viewer;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use wego_protocol::{Reason, Refusal};
+
+/// In every reply and event, as `v`. Keys, commands and events may be added without raising it.
+pub const VERSION: u32 = 1;
+const MAX_COMMAND_BYTES: usize = 64 << 10;
+
+/// Why a command, or opening a game or a replay, failed.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{text}")]
+pub struct Failure {
+    code: &'static str,
+    text: String,
+}
+
+impl Failure {
+    /// `code` is for programs, and `text` for people.
+    pub fn new(code: &'static str, text: impl ToString) -> Self {
+        Self { code, text: text.to_string() }
+    }
+
+    /// As a command's reply.
+    pub fn to_json(&self) -> String {
+        stamp(json!({ "ok": false, "error": self.code, "text": self.text }))
+    }
+
+    fn malformed(text: impl ToString) -> Self {
+        Self::new(Reason::MALFORMED.label(), text)
+    }
+}
+
+impl From<Reason> for Failure {
+    fn from(reason: Reason) -> Self {
+        Self::new(reason.label(), reason)
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        refusal.reason.into()
+    }
+}
+
+fn stamp(mut object: Value) -> String {
+    object["v"] = VERSION.into();
+    object.to_string()
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Failure> {
+    if text.len() > MAX_COMMAND_BYTES {
+        return Err(Reason::TOO_LARGE.into());
+    }
+    let mut value: Value =
+        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(Failure::malformed)?;
+    match value.as_object_mut().and_then(|object| object.remove("v")) {
+        Some(version) if version != VERSION => Err(Failure::new(
+            "wrong_version",
+            format_args!("this library speaks version {VERSION}"),
+        )),
+        _ => serde_json::from_value(value).map_err(Failure::malformed),
+    }
+}
+
+fn reply(result: Result<Value, Failure>) -> String {
+    result.map_or_else(
+        |failure| failure.to_json(),
+        |mut object| {
+            object["ok"] = true.into();
+            stamp(object)
+        },
+    )
+}

@@ -1,0 +1,160 @@
+//! Serves the page, and lets nothing but that page give commands.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use http_body_util::{BodyExt, Full, Limited};
+use hyper::body::{Bytes, Incoming};
+use hyper::header::{self, HeaderName};
+use hyper::server::conn::http1;
+use hyper::{Method, Request, Response, StatusCode};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use subtle::ConstantTimeEq;
+use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
+use wego_client::protocol::net::Entropy;
+
+use crate::backend::{Backend, Shared};
+
+macro_rules! files {
+    ($($name:literal),* $(,)?) => { &[$((concat!("/", $name), include_str!(concat!("../../page/", $name)))),*] };
+}
+
+const FILES: &[(&str, &str)] = files!(
+    "index.html",
+    "style.css",
+    "icon.svg",
+    "actions.js",
+    "api.js",
+    "board.js",
+    "camera.js",
+    "dom.js",
+    "figures.js",
+    "film.js",
+    "gear.js",
+    "hud.js",
+    "lobby.js",
+    "log.js",
+    "main.js",
+    "overlay.js",
+    "pointer.js",
+    "replay.js",
+    "scene.js",
+    "theme.js"
+);
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+    base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
+const MAX_BODY_BYTES: usize = 64 << 10;
+const MAX_CONNECTIONS: usize = 64;
+/// For a request's head, and again for its body.
+const TIMEOUT: Duration = Duration::from_secs(10);
+
+pub(crate) struct Gate {
+    listener: TcpListener,
+    host: String,
+    token: String,
+}
+
+/// A status, a type of content, and the content.
+type Answer = (StatusCode, &'static str, Bytes);
+
+fn refuse(status: StatusCode, why: &'static str) -> Answer {
+    (status, "text/plain", why.into())
+}
+
+impl Gate {
+    pub(crate) fn new(listener: TcpListener) -> std::io::Result<Self> {
+        Ok(Self {
+            host: listener.local_addr()?.to_string(),
+            token: hex::encode(Entropy::system().bytes::<24>()),
+            listener,
+        })
+    }
+
+    /// The token is in the fragment, which a browser sends nowhere.
+    pub(crate) fn url(&self) -> String {
+        format!("http://{}/#{}", self.host, self.token)
+    }
+
+    pub(crate) async fn serve(self, backend: Backend) {
+        let (gate, backend, room) =
+            (Arc::new(self), Shared::start(backend), Arc::new(Semaphore::new(MAX_CONNECTIONS)));
+        while let Ok(place) = room.clone().acquire_owned().await {
+            let Ok((stream, _)) = gate.listener.accept().await else { continue };
+            let (gate, backend) = (gate.clone(), backend.clone());
+            tokio::spawn(async move {
+                let service = hyper::service::service_fn(|request| async {
+                    Ok::<_, Infallible>(dress(gate.answer(request, &backend).await))
+                });
+                let mut http = http1::Builder::new();
+                http.timer(TokioTimer::new()).header_read_timeout(TIMEOUT);
+                http.serve_connection(TokioIo::new(stream), service).await.ok();
+                drop(place);
+            });
+        }
+    }
+
+    async fn answer(&self, request: Request<Incoming>, backend: &Shared) -> Answer {
+        let says = |name: HeaderName, expected: String| {
+            request
+                .headers()
+                .get(name)
+                .is_some_and(|value| value.as_bytes().ct_eq(expected.as_bytes()).into())
+        };
+        let path = request.uri().path().to_owned();
+        // Another site's name can be made to lead here, but the browser still says that name.
+        if !says(header::HOST, self.host.clone()) {
+            return refuse(StatusCode::FORBIDDEN, "open the address that wego-play printed");
+        } else if request.method() == Method::GET {
+            return file(if path == "/" { "/index.html" } else { &path });
+        } else if !says(header::ORIGIN, format!("http://{}", self.host))
+            || !says(header::AUTHORIZATION, format!("Bearer {}", self.token))
+        {
+            return refuse(StatusCode::FORBIDDEN, "only wego-play's own page may do this");
+        }
+        let Ok(Ok(body)) = tokio::time::timeout(
+            TIMEOUT,
+            Limited::new(request.into_body(), MAX_BODY_BYTES).collect(),
+        )
+        .await
+        else {
+            return refuse(StatusCode::PAYLOAD_TOO_LARGE, "the body is too large or too slow");
+        };
+        let text = String::from_utf8_lossy(&body.to_bytes()).into_owned();
+        let json = match path.as_str() {
+            "/command" => backend.command(&text),
+            "/events" => backend.events(text.parse().ok()).await,
+            _ => return refuse(StatusCode::NOT_FOUND, "there is no such route"),
+        };
+        (StatusCode::OK, "application/json", json.into())
+    }
+}
+
+fn file(path: &str) -> Answer {
+    let kind = match path.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        _ => "text/javascript; charset=utf-8",
+    };
+    match FILES.iter().find(|(name, _)| *name == path) {
+        Some((_, text)) => (StatusCode::OK, kind, Bytes::from_static(text.as_bytes())),
+        None => refuse(StatusCode::NOT_FOUND, "there is no such file"),
+    }
+}
+
+fn dress((status, kind, body): Answer) -> Response<Full<Bytes>> {
+    let mut response = Response::new(Full::new(body));
+    *response.status_mut() = status;
+    for (name, value) in [
+        (header::CONTENT_TYPE, kind),
+        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::REFERRER_POLICY, "same-origin"),
+        (header::CACHE_CONTROL, "no-store"),
+    ] {
+        response.headers_mut().insert(name, header::HeaderValue::from_static(value));
+    }
+    response
+}

@@ -1,0 +1,79 @@
+//! `wego-play`: a client whose screen is a page on loopback.
+
+mod backend;
+mod gate;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use clap::Parser;
+use wego_client::json::{Game, Viewer};
+
+use self::backend::Backend;
+
+/// Plays on a wego server, or shows a replay, in your browser.
+#[derive(Parser)]
+#[command(name = "wego-play", version)]
+struct Arguments {
+    /// Repeat it for the servers of one world
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7777")]
+    server: Vec<String>,
+    #[arg(long, default_value = "Player")]
+    name: String,
+    /// A ticket from the host's backend. Without one you are a guest
+    #[arg(long, value_name = "JWT", env = "WEGO_TICKET", hide_env_values = true)]
+    ticket: Option<String>,
+    /// The key that the server must have [default: the one met first]
+    #[arg(long, value_name = "HEX")]
+    server_key: Option<String>,
+    /// Where the guest account is kept. Another folder is another player
+    #[arg(long, value_name = "DIR")]
+    profile: Option<PathBuf>,
+    /// Show this replay, with no server
+    #[arg(long, value_name = "FILE")]
+    replay: Option<PathBuf>,
+    /// The page's port on 127.0.0.1 [default: any free one]
+    #[arg(long, default_value_t = 0, hide_default_value = true)]
+    port: u16,
+    /// Only print the page's address
+    #[arg(long)]
+    no_browser: bool,
+}
+
+fn run(arguments: Arguments) -> anyhow::Result<()> {
+    let Arguments { server, name, ticket, server_key, profile, replay, port, no_browser } =
+        arguments;
+    let backend = match replay {
+        Some(file) => Backend::Replay(Box::new(Viewer::open(&file)?)),
+        None => {
+            let profile = profile.map(|folder| folder.to_string_lossy().into_owned());
+            let options = serde_json::json!({
+                "server": server[0], "more_servers": server[1..], "name": name, "ticket": ticket,
+                "server_key": server_key, "profile": profile,
+            });
+            Backend::Live(Box::new(Game::open(&options.to_string())?))
+        }
+    };
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+        let listener = tokio::net::TcpListener::bind(("127.0.0.1", port)).await;
+        let gate =
+            gate::Gate::new(listener.with_context(|| format!("cannot listen on port {port}"))?)?;
+        println!("Play at {}", gate.url());
+        if !no_browser && open::that_detached(gate.url()).is_err() {
+            println!("No browser could be started, so open that address yourself.");
+        }
+        gate.serve(backend).await;
+        Ok(())
+    })
+}
+
+fn main() -> ExitCode {
+    run(Arguments::parse()).map_or_else(
+        |error| {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}

@@ -1,0 +1,152 @@
+// Real programs and a real Chromium, for one test. PROGRAMS names the folder that they were built in.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { chromium } from "playwright-core";
+
+export const program = (name) => resolve(process.env.PROGRAMS ?? "target/debug", name);
+
+const undoings = new WeakMap();
+
+/** After the test, and before what was started earlier. */
+function atTheEnd(test, undo) {
+  if (!undoings.has(test)) {
+    undoings.set(test, []);
+    test.after(async () => {
+      const faults = [];
+      for (const each of undoings.get(test))
+        await Promise.resolve()
+          .then(each)
+          .catch((fault) => faults.push(fault));
+      if (faults.length > 0) throw faults[0];
+    });
+  }
+  undoings.get(test).unshift(undo);
+}
+
+/** Starts a program, and returns it with the first match in what it prints. */
+async function start(test, name, flags, pattern) {
+  const child = spawn(program(name), flags);
+  atTheEnd(test, () => child.kill("SIGKILL"));
+  const lines = [];
+  const found = await new Promise((resolve, reject) => {
+    child.on("close", () => reject(new Error(`${name} ended: ${lines.join("\n")}`)));
+    for (const input of [child.stdout, child.stderr]) {
+      createInterface({ input }).on("line", (line) =>
+        pattern.test(line) ? resolve(pattern.exec(line)[1]) : lines.push(line),
+      );
+    }
+  });
+  return { child, found };
+}
+
+export async function startServer(test, files = {}, settings = []) {
+  const folder = mkdtempSync(join(tmpdir(), "wego-"));
+  atTheEnd(test, () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  }
+  const all = ["http=127.0.0.1:0", "round.playback_ms=0", "round.planning_ms=600000", "drain_ms=0", ...settings];
+  const flags = [
+    "--test-seed=1",
+    "--config",
+    folder,
+    "--data-dir",
+    join(folder, "data"),
+    ...all.map((each) => `--set=${each}`),
+  ];
+  const launch = (address) => start(test, "wego-server", [...flags, "--listen", address], /udp=(\S+)/);
+  const { child, found: address } = await launch("127.0.0.1:0");
+  const stop = () => child.kill() && once(child, "exit");
+  return { folder, address, stop, startAgain: () => launch(address) };
+}
+
+export async function startPlay(test, flags) {
+  return (await start(test, "wego-play", ["--no-browser", ...flags], /Play at (\S+)/)).found;
+}
+
+export const playerFlags = (server, name) => [
+  "--server",
+  server.address,
+  "--name",
+  name,
+  "--profile",
+  mkdtempSync(join(server.folder, "p")),
+];
+
+/** A page that fails the test if it throws, or breaks its content policy. */
+export async function openPage(test, url, options = {}) {
+  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
+  const browser = await chromium.launch({
+    executablePath: process.env.CHROMIUM ?? onPath.find(existsSync),
+    args: ["--disable-background-networking", "--disable-component-update"],
+  });
+  const [page, faults] = [await browser.newPage({ viewport: { width: 1280, height: 720 }, ...options }), []];
+  page.on("pageerror", (error) => faults.push(error.stack));
+  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+  atTheEnd(test, async () => {
+    if (process.env.SCREENSHOTS)
+      await page.screenshot({ path: join(process.env.SCREENSHOTS, `${test.name.slice(0, 12)}-${Date.now()}.png`) });
+    await browser.close();
+    assert.deepEqual(faults, []);
+  });
+  await page.goto(url);
+  return new Screen(page);
+}
+
+/** Looks at what the page draws, and acts by mouse and keys alone. */
+class Screen {
+  constructor(page) {
+    this.page = page;
+  }
+
+  press(name) {
+    return this.page.getByRole("button", { name }).first().click();
+  }
+
+  shows(selector, text) {
+    return this.page.locator(selector).filter({ hasText: text }).first().waitFor();
+  }
+
+  /** Waits until `read` finds something in what is drawn. It runs in the page. */
+  async sees(read, argument) {
+    const scene = await this.page.evaluateHandle(async () => (await import("/scene.js")).scene);
+    for (const started = Date.now(); Date.now() - started < 30_000; await this.page.waitForTimeout(30)) {
+      const found = await scene.evaluate(read, argument);
+      if (found) return found;
+    }
+    assert.fail(`never saw ${read}`);
+  }
+
+  figure(wanted) {
+    const matches = ({ figures, showing }, wanted) =>
+      !showing &&
+      figures.find(
+        (each) =>
+          each.presence === "in_sight" && Object.entries(wanted).every(([key, value]) => `${each[key]}` === `${value}`),
+      );
+    return this.sees(matches, wanted);
+  }
+
+  pointOf(cell) {
+    return this.page.evaluate(async (cell) => {
+      const { centreOf, toScreen } = await import("/camera.js");
+      const { x, y } = toScreen(centreOf(cell));
+      return [x, y];
+    }, cell);
+  }
+
+  async click(cell, options) {
+    await this.page.mouse.click(...(await this.pointOf(cell)), options);
+  }
+
+  camera() {
+    return this.page.evaluate(async () => (await import("/camera.js")).camera);
+  }
+}
