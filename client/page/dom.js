@@ -38,7 +38,7 @@ export function button(label, action, { kind, title, pressed, disabled } = {}) {
   const element = make(kind ? `button.${kind}` : "button", ...[label].flat());
   element.onclick = (event) => {
     // After a click, Space must mean "ready" and not this button again.
-    if (event.detail > 0) element.blur();
+    if (event.detail > 0) /** @type {HTMLElement} */ (event.currentTarget).blur();
     action(event);
   };
   if (title) element.title = title;

@@ -63,10 +63,10 @@ export function drawBody(pen, at, { facing, posture }, side, solid) {
   pen.beginPath();
   if (side === "enemy") {
     for (const [x = 0, y = 0] of [
-      [0.5, 0],
-      [0, 0.5],
-      [-0.5, 0],
-      [0, -0.5],
+      [0.56, 0],
+      [-0.42, 0.46],
+      [-0.26, 0],
+      [-0.42, -0.46],
     ])
       pen.lineTo(x * long, y * wide);
     pen.closePath();

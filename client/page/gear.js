@@ -85,9 +85,13 @@ export function showGear() {
   const packed = items.filter(({ slot }) => slot === "inventory");
   fill(
     "gear",
-    make("div.row", make("strong.grow", red ? `RED ${name}` : name), `${health} health`),
+    make(
+      "div.row",
+      make("strong.grow", red ? `RED ${name}` : name, make("small", ` ${postureName(posture)}`)),
+      `♥ ${health}`,
+    ),
     meter(health / (scene.map?.full_health ?? 100)),
-    make("p.dim", `${capital(postureName(posture))} · agility ${stats?.agility} · endur. ${stats?.endurance}`),
+    make("p.dim", make("small", `Agility ${stats?.agility} · Endurance ${stats?.endurance}`)),
     standing?.route && make("p.dim", `On a long route to ${standing.route.waypoints.at(-1)}`),
     standing?.watch && make("p.dim", "On a standing watch"),
     ...weaponSection(queue),

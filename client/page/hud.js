@@ -82,6 +82,10 @@ function showPlan(battle) {
     battle.phase !== "travelling" && budgetBar(battle, queue),
     make("div.chips", ...(hinting ? [make("span.dim", hints[scene.tool])] : chips)),
   );
+  if (!hinting)
+    byId("plan")
+      .querySelector(".chips")
+      ?.scrollTo({ left: chips.length * 1000 });
 }
 
 /** @param {Battle} battle */

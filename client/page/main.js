@@ -29,7 +29,7 @@ function hear({ event, text, name, place, round, team_only, in_battle, film }) {
   if (event === "joined") log(`You are in ${place}.`);
   if (event === "scene" && in_battle) log("A battle is on. Plan your round.", "warn");
   if (event === "ended") log(`The battle is over: ${text}.`);
-  if (event === "round_played") log(`Round ${round}:`);
+  if (event === "round_played") log(`Round ${round} was played.`);
   if (event === "announcement" || event === "refused") {
     const line = event === "refused" ? `Refused: ${text}.` : `Server: ${text}`;
     log(line, "warn");

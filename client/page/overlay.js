@@ -29,6 +29,7 @@ function line(pen, points, strokeStyle, lineWidth, dashes = []) {
  */
 export function drawRoutes(pen, queue, soldier) {
   let from = soldier.cell;
+  const aimed = new Set();
   pen.globalAlpha = scene.selected.includes(soldier.id) ? 1 : 0.55;
   for (const { order, route, pose, skipped } of queue.actions) {
     const target = order.cell ?? scene.figures.find(({ id }) => id === order.target)?.cell;
@@ -44,7 +45,8 @@ export function drawRoutes(pen, queue, soldier) {
         circle(pen, centreOf(waypoint), 0.13);
         pen.stroke();
       }
-    } else if (target && !skipped) {
+    } else if (target && !skipped && !aimed.has(`${pose.cell} ${target}`)) {
+      aimed.add(`${pose.cell} ${target}`);
       line(pen, [pose.cell, target].map(centreOf), "#d8480f", 0.08, [0.3, 0.12, 0.06, 0.12]);
     }
     from = pose.cell;

@@ -5,7 +5,7 @@ export const colours = {
   ink: "#16202e",
   free: "#f3f1ea",
   grid: "#d9d6ca",
-  small: "#58a55c",
+  small: "#2f8a45",
   medium: "#eec13f",
   high: "#c0483f",
   exit: "#5fa8f5",
