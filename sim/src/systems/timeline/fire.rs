@@ -36,11 +36,11 @@ impl Timeline<'_> {
         // A watcher who was free before has already passed over all the others.
         let steppers: Vec<usize> =
             self.astir().filter(|soldier| is_stepping(self, *soldier)).collect();
-        let mut watchers: Vec<usize> = self.astir().collect();
-        for stepper in &steppers {
-            watchers.extend(self.observers_of(*stepper));
-        }
-        for watcher in watchers {
+        let is_free = |soldier: &usize| {
+            matches!(self.actors[*soldier].activity, Activity::Watching { quarry: None })
+        };
+        let onlookers = steppers.iter().flat_map(|stepper| self.observers_of(*stepper));
+        for watcher in self.astir().chain(onlookers).filter(is_free).collect::<Vec<_>>() {
             if matches!(self.actors[watcher].activity, Activity::Watching { quarry: None })
                 && self.fits(reaction)
             {

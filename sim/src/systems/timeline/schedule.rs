@@ -5,12 +5,15 @@ use wego_protocol::Millis;
 use super::Timeline;
 use crate::components::{Activity, Actor};
 
+const STRETCH: usize = 16;
+
 pub(super) struct Schedule {
     /// When each soldier is next due.
     due: Vec<u32>,
-    /// In order: those who are due in this millisecond, wait for a cell, or have had something
-    /// happen to them in it.
+    /// In order: those who are due in this millisecond, or to whom something has happened in it.
     astir: Vec<usize>,
+    /// Those who waited for a cell as the last millisecond ended.
+    pub(super) waiting: Vec<usize>,
     /// Whether the next jump leaves everybody astir.
     everybody: bool,
 }
@@ -21,6 +24,7 @@ impl Schedule {
         Self {
             due: vec![0; soldiers],
             astir: (0..soldiers).collect(),
+            waiting: Vec::new(),
             everybody: starts_with_a_jump,
         }
     }
@@ -53,10 +57,14 @@ impl Timeline<'_> {
 
     /// Moves on to the next millisecond in which something is due, or to `until`.
     pub(super) fn jump(&mut self, until: Millis) {
+        let mut waiting = std::mem::take(&mut self.schedule.waiting);
+        waiting.retain(|soldier| !self.is_astir(*soldier));
         for index in 0..self.schedule.astir.len() {
             let soldier = self.schedule.astir[index];
             self.schedule.due[soldier] = self.due(&self.actors[soldier]).0;
+            waiting.extend(self.want(soldier).map(|_| soldier));
         }
+        self.schedule.waiting = waiting;
         let truce_ends = self.locale.map(|locale| locale.truce).filter(|end| *end > self.now);
         let soonest = Millis(self.schedule.due.iter().copied().fold(self.end.0, u32::min));
         self.now = truce_ends.into_iter().fold(soonest.min(until), Millis::min);
@@ -64,11 +72,19 @@ impl Timeline<'_> {
             return self.schedule.everybody = false;
         }
         let Schedule { due, astir, .. } = &mut self.schedule;
-        astir.retain(|soldier| matches!(self.actors[*soldier].activity, Activity::Wanting(_)));
-        let now = self.now.0;
-        astir.extend((0..due.len()).filter(|soldier| due[*soldier] <= now || now == self.end.0));
-        astir.sort_unstable();
-        astir.dedup();
+        let until = if self.now == self.end { u32::MAX } else { self.now.0 };
+        astir.clear();
+        // Most stretches have nobody due, and this way one comparison takes in many soldiers.
+        for (start, stretch) in (0..).step_by(STRETCH).zip(due.chunks(STRETCH)) {
+            if stretch.iter().copied().fold(u32::MAX, u32::min) <= until {
+                astir.extend(
+                    (start..)
+                        .zip(stretch)
+                        .filter(|(_, due)| **due <= until)
+                        .map(|(soldier, _)| soldier),
+                );
+            }
+        }
     }
 
     fn due(&self, actor: &Actor<'_>) -> Millis {

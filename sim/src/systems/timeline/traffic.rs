@@ -9,27 +9,29 @@ use crate::{Blocked, Happening};
 impl Timeline<'_> {
     /// Counts the time since the last millisecond that was played. Nothing changed within it.
     pub(super) fn use_up_patience(&mut self, elapsed: Millis) {
-        self.each_astir(|this, soldier| {
-            let Some(want) = this.want(soldier).filter(|want| want.held == Some(Held::Blocked))
+        for index in 0..self.schedule.waiting.len() {
+            let soldier = self.schedule.waiting[index];
+            let Some(want) = self.want(soldier).filter(|want| want.held == Some(Held::Blocked))
             else {
-                return;
+                continue;
             };
-            let Some(holder) = this.holder(want.cell) else { return };
-            let here = this.actors[soldier].pose.cell;
-            let span = |cell| this.rules.grid.span(here, cell);
+            let Some(holder) = self.holder(want.cell) else { continue };
+            let here = self.actors[soldier].pose.cell;
+            let span = |cell| self.rules.grid.span(here, cell);
             // Any step into the wanted cell counts, so the wait says nothing of where it began.
-            let approaching = matches!(*this.actors[holder].activity, Activity::Stepping(step)
+            let approaching = matches!(*self.actors[holder].activity, Activity::Stepping(step)
                 if step.to == want.cell || span(step.to) < span(step.from));
-            let counts = this.rules.movement.blocked == Blocked::GiveUp
-                || !this.are_comrades(soldier, holder);
+            let counts = self.rules.movement.blocked == Blocked::GiveUp
+                || !self.are_comrades(soldier, holder);
             if counts && !approaching {
-                *this.actors[soldier].activity =
+                *self.actors[soldier].activity =
                     Activity::Wanting(Want { waited: want.waited + elapsed, ..want });
             }
-        });
+        }
     }
 
-    /// Every ring of soldiers who each need the next one's cell moves round together.
+    /// Every ring of soldiers who each need the next one's cell moves round together. The one who
+    /// closes a ring is astir.
     pub(super) fn start_swaps(&mut self) {
         self.each_astir(|this, first| {
             let Some(ring) = this.want(first).and_then(|_| this.ring_through(first)) else {
@@ -146,6 +148,7 @@ impl Timeline<'_> {
     }
 
     fn set_off(&mut self, soldier: usize, want: Want, swapping: bool) {
+        self.stir(soldier);
         let actor = &mut self.actors[soldier];
         let (from, to) = (actor.pose.cell, want.cell);
         *actor.activity =
