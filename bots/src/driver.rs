@@ -5,18 +5,17 @@ use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use mio::{Events, Poll, Token};
+use mio::{Events, Poll};
 use wego_client::protocol::net::{
-    Allowance, Clock, Conditions, Entropy, Link, Moment, Rate, SessionId, Timers,
+    Allowance, Clock, Entropy, Link, Moment, Rate, SessionId, Timers,
 };
 
 use crate::bot::Bot;
+use crate::links::Links;
 use crate::report::Tally;
 use crate::swarm::{Role, cast};
 use crate::{Report, Swarm};
 
-/// Each socket costs laminar 1.5 MB. There are at least two, so that a bot can change its port.
-const BOTS_PER_SOCKET: u32 = 2048;
 /// Within what a server on default settings takes.
 const JOINS: Rate = Rate { per_second: 800, burst: 8 };
 /// How long bots may plan between two looks at the sockets, so that it adds little to latency.
@@ -36,19 +35,7 @@ pub(crate) fn run_watched(
 ) -> io::Result<Report> {
     let (mut poll, mut events, roles) = (Poll::new()?, Events::with_capacity(64), swarm.roles());
     let mut choices = Entropy::seeded(swarm.seed);
-    let connect = |index: usize| {
-        let mut conditions = Conditions::default();
-        (conditions.loss, conditions.latency, conditions.seed) =
-            (swarm.loss, swarm.latency, choices.word());
-        Link::connect(
-            swarm.servers[index % swarm.servers.len()],
-            conditions,
-            poll.registry(),
-            Token(index),
-        )
-    };
-    let sockets = swarm.players.div_ceil(BOTS_PER_SOCKET).max(2) as usize * swarm.servers.len();
-    let links = (0..sockets).map(connect).collect::<Result<_, _>>()?;
+    let links = Links::open(swarm, poll.registry(), choices.fork())?;
     let (slots, vacancies, joins, sessions, timers) = Default::default();
     let (clock, tally) = (Clock::start(), Tally::new(swarm));
     let mut driver = Driver {
@@ -73,7 +60,7 @@ pub(crate) fn run_watched(
             driver.say_goodbye();
             break;
         }
-        let waits = driver.links.iter().filter_map(Link::timeout);
+        let waits = driver.links.all.iter().filter_map(Link::timeout);
         // A signal only ends the wait early.
         poll.poll(
             &mut events,
@@ -107,8 +94,7 @@ struct Driver<'a> {
     roles: &'a [Role],
     clock: Clock,
     choices: Entropy,
-    /// They go round the servers.
-    links: Vec<Link>,
+    links: Links,
     /// By the bots' numbers. Those below `level` should be taken.
     slots: Vec<Slot<'a>>,
     level: u32,
@@ -152,8 +138,11 @@ impl Driver<'_> {
                 );
                 self.joins.take(JOINS, now, 1);
                 self.sessions.insert(bot.player.session(), number);
-                self.slots[number as usize] =
-                    Slot::Taken(Box::new(bot), number as usize % self.links.len());
+                let link = bot
+                    .player
+                    .server()
+                    .and_then(|server| self.links.to(server, number as usize).ok());
+                self.slots[number as usize] = Slot::Taken(Box::new(bot), link.unwrap_or(0));
                 self.timers.set(number, now);
             }
         }
@@ -161,14 +150,14 @@ impl Driver<'_> {
 
     fn turn(&mut self) {
         let (began, mut addressed) = (self.clock.now(), Vec::new());
-        for link in &mut self.links {
+        for link in &mut self.links.all {
             link.poll(|packet| {
                 if let Some(&number) =
                     SessionId::of(packet).and_then(|session| self.sessions.get(&session))
                     && let Slot::Taken(bot, _) = &mut self.slots[number as usize]
                     && !bot.is_away()
                 {
-                    bot.player.receive(began, packet);
+                    bot.receive(began, packet);
                     addressed.push(number);
                 }
             });
@@ -193,9 +182,14 @@ impl Driver<'_> {
         if bot.player.session() != session {
             self.sessions.remove(&session);
             self.sessions.insert(bot.player.session(), number);
-            *link = (*link + 1) % self.links.len();
+            // If no socket can be opened to it, the bot times out and turns to another server.
+            *link = bot
+                .player
+                .server()
+                .and_then(|server| self.links.to(server, *link + 1).ok())
+                .unwrap_or(*link);
         }
-        packets.into_iter().for_each(|packet| self.links[*link].send(packet));
+        packets.into_iter().for_each(|packet| self.links.all[*link].send(packet));
         // Flushing can leave notices too.
         bot.act(self.clock.now(), false, &mut self.tally);
         self.timers.set(number, bot.next_deadline());
@@ -214,8 +208,8 @@ impl Driver<'_> {
                 bot.player
                     .flush(self.clock.now())
                     .into_iter()
-                    .for_each(|packet| self.links[*link].send(packet));
-                self.links[*link].poll(|_| {});
+                    .for_each(|packet| self.links.all[*link].send(packet));
+                self.links.all[*link].poll(|_| {});
             }
         }
     }

@@ -4,6 +4,7 @@ mod bot;
 mod capacity;
 mod cli;
 mod driver;
+mod links;
 mod metrics;
 mod progress;
 mod report;

@@ -90,24 +90,16 @@ impl Client {
             clock.now(),
             Identity { name, secret, ticket, server_key, bot: false },
             Entropy::system(),
-        );
+        )
+        .with_servers(clock.now(), [server].into_iter().chain(more_servers).collect());
         let shared = Arc::new(Mutex::new(Shared { player, stop_at: Moment::NEVER }));
         let (waker, link) = (
             Waker::new(poll.registry(), WAKER)?,
             Link::connect(server, conditions, poll.registry(), SOCKET)?,
         );
-        let servers = [server].into_iter().chain(more_servers).collect();
         let unpinned = profile.filter(|_| server_key.is_none());
-        let driver = Driver {
-            shared: shared.clone(),
-            poll,
-            link,
-            clock,
-            server,
-            servers,
-            conditions,
-            unpinned,
-        };
+        let driver =
+            Driver { shared: shared.clone(), poll, link, clock, server, conditions, unpinned };
         let thread =
             thread::Builder::new().name("wego-client".into()).spawn(move || driver.run())?;
         Ok(Self { shared, waker, clock, thread: Some(thread) })
@@ -126,6 +118,10 @@ impl Client {
     /// The battle as it is now, which can be ahead of the notices polled so far.
     pub fn battle(&self) -> Option<Battle> {
         lock(&self.shared).player.battle().cloned()
+    }
+
+    pub(crate) fn is_seeking(&self) -> bool {
+        lock(&self.shared).player.is_seeking()
     }
 
     /// How long until a deadline from a notice or a [`Battle`].
@@ -166,8 +162,6 @@ struct Driver {
     clock: Clock,
     /// The one that the key is pinned under.
     server: SocketAddr,
-    /// The one that was dialled last comes first.
-    servers: Vec<SocketAddr>,
     conditions: Conditions,
     /// Where to keep the server's key, once it is known.
     unpinned: Option<Profile>,
@@ -194,16 +188,15 @@ impl Driver {
         let session = player.session();
         let packets = player.flush(now);
         let (redialled, key) = (player.session() != session, player.identity().server_key);
-        let deadline = player.next_deadline().min(*stop_at);
+        let (deadline, server) =
+            (player.next_deadline().min(*stop_at), player.server().unwrap_or(self.server));
         let done =
             *stop_at <= now || player.is_closed() && arrived.is_empty() && packets.is_empty();
         drop(shared);
 
-        self.servers.rotate_left(redialled.into());
         // If there is no new port to be had, as with no network, the old one may work again.
         if redialled
-            && let Ok(link) =
-                Link::connect(self.servers[0], self.conditions, self.poll.registry(), SOCKET)
+            && let Ok(link) = Link::connect(server, self.conditions, self.poll.registry(), SOCKET)
         {
             self.link = link;
         }

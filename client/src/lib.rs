@@ -10,6 +10,7 @@
 
 mod battle;
 mod client;
+mod directory;
 mod identity;
 pub mod json;
 mod notice;

@@ -25,6 +25,8 @@ pub enum Notice {
         reason: Farewell,
         retrying: bool,
     },
+    /// He is on his way to another server of the same world. `Connected` follows.
+    Redirected,
     /// He is in no queue and no room.
     Idle,
     #[non_exhaustive]

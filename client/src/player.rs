@@ -1,11 +1,13 @@
 //! One player's connection to a server, over as many sessions as it takes. It does no I/O.
 
 use std::collections::VecDeque;
+use std::net::SocketAddr;
 
 use wego_protocol::net::{Dialer, DialerEvent, Entropy, Moment, SessionId, Versions};
 use wego_protocol::{BattleId, ClientMessage, DecodeError, Farewell, Reason, ServerMessage};
 use wego_sim::OutOfStep;
 
+use crate::directory::Directory;
 use crate::{Battle, Identity, Notice, Request};
 
 /// Bytes of messages whose notices the game has not polled. Past this the player disconnects.
@@ -13,6 +15,9 @@ const MAX_UNREAD_BYTES: usize = 512 << 20;
 const MAX_UNREAD_NOTICES: usize = 16_384;
 const FIRST_RETRY_MS: u64 = 100;
 const MAX_RETRY_MS: u64 = 4000;
+/// After so many redirects that led to no place, he pauses before each further one.
+const PROMPT_HOPS: u32 = 3;
+const HOP_PAUSE_MS: u64 = 400;
 
 /// Feed it packets and the time. After each call, [`flush`](Self::flush) it and read its notices.
 pub struct Player {
@@ -24,6 +29,8 @@ pub struct Player {
     /// Whether he has been logged in before.
     resuming: bool,
     failures: u32,
+    directory: Directory,
+    hops: u32,
     /// A request for a seat that has not led to one yet.
     wish: Option<ClientMessage>,
     battle: Option<Battle>,
@@ -60,6 +67,8 @@ impl Player {
             status: Status::Connecting,
             resuming: false,
             failures: 0,
+            directory: Directory::default(),
+            hops: 0,
             wish: None,
             battle: None,
             left: None,
@@ -68,7 +77,23 @@ impl Player {
         }
     }
 
-    /// When a flush changes this, send from a new port: a NAT may hold the old one dead.
+    /// Gives him the addresses of one world's servers. He starts at the first, and turns to the
+    /// next when one fails.
+    pub fn with_servers(mut self, now: Moment, servers: Vec<SocketAddr>) -> Self {
+        self.directory = Directory::new(servers);
+        if self.directory.has_another() {
+            self.dialer.hurry(now);
+        }
+        self
+    }
+
+    /// Where a new session is to go. `None` if he was given no address, and has been sent to none.
+    pub fn server(&self) -> Option<SocketAddr> {
+        self.directory.current()
+    }
+
+    /// When a flush changes this, send to [`server`](Self::server) from a new port: a NAT may hold
+    /// the old one dead.
     pub fn session(&self) -> SessionId {
         self.dialer.id()
     }
@@ -88,6 +113,11 @@ impl Player {
 
     pub fn round_trip_ms(&self) -> Option<u64> {
         self.dialer.round_trip_ms()
+    }
+
+    /// Whether he has asked for a place, or will ask for his place in the world again.
+    pub(crate) fn is_seeking(&self) -> bool {
+        self.wish.is_some()
     }
 
     /// Whether he is gone for good.
@@ -157,6 +187,9 @@ impl Player {
                 let session = SessionId(self.entropy.word());
                 self.dialer =
                     Dialer::new(now, session, Versions::CURRENT, self.identity.server_key);
+                if self.directory.has_another() {
+                    self.dialer.hurry(now);
+                }
                 self.status = Status::Connecting;
             }
             Status::Draining if self.dialer.is_drained() => {
@@ -223,8 +256,26 @@ impl Player {
         let longest = (FIRST_RETRY_MS << self.failures.min(8)).min(MAX_RETRY_MS);
         self.status = Status::Resting(now + longest / 2 + self.entropy.below(longest / 2));
         self.failures += 1;
+        self.directory.turn_to_next();
         self.battle.iter_mut().for_each(Battle::suspend);
         self.notices.push_back(Notice::Disconnected { reason, retrying: true });
+    }
+
+    fn follow(&mut self, now: Moment, address: Option<SocketAddr>) -> Option<Notice> {
+        self.dialer.close(now);
+        if matches!(self.status, Status::Draining | Status::Closing) {
+            self.finish(Farewell::QUIT);
+            return None;
+        }
+        self.hops += 1;
+        address.into_iter().for_each(|address| self.directory.turn_to(address));
+        let prompt = address.is_some() && self.hops <= PROMPT_HOPS;
+        // Even a prompt one leaves a moment for his goodbye to go out.
+        self.status = Status::Resting(
+            now + if prompt { 2 } else { HOP_PAUSE_MS + self.entropy.below(HOP_PAUSE_MS) },
+        );
+        self.battle.iter_mut().for_each(Battle::suspend);
+        Some(Notice::Redirected)
     }
 
     fn handle_events(&mut self, now: Moment) {
@@ -276,7 +327,11 @@ impl Player {
     }
 
     fn handle_message(&mut self, now: Moment, message: ServerMessage) -> Option<Notice> {
+        if matches!(message, ServerMessage::Joined { .. } | ServerMessage::Waiting { .. }) {
+            self.hops = 0;
+        }
         Some(match message {
+            ServerMessage::Redirect { address } => return self.follow(now, address.parse().ok()),
             ServerMessage::Welcome { account, modes } => {
                 (self.resuming, self.failures) = (true, 0);
                 Notice::Connected { account, modes, server_key: self.identity.server_key? }

@@ -77,6 +77,9 @@ messages! {
         19 => Announcement { text: String },
         /// While `on`, no battle starts, and the server may soon restart.
         20 => Draining { on: bool },
+        /// He is to log in at this `IP:PORT` of the same world, and ask again for what he wanted.
+        /// If it is empty, his room is changing hands, and he is to try again in a moment.
+        21 => Redirect { address: String },
     }
 }
 

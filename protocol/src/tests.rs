@@ -225,6 +225,7 @@ fn server_messages() -> Vec<ServerMessage> {
         ServerMessage::Said { name: word(), text: word() },
         ServerMessage::Announcement { text: word() },
         ServerMessage::Draining { on: true },
+        ServerMessage::Redirect { address: word() },
     ]
 }
 

@@ -48,6 +48,12 @@ declare! {
     counter describe_counter REDS = "wego_reds_total", "Soldiers who became RED.";
     counter describe_counter ADMIN_CHANGES = "wego_admin_changes_total", "Changes made through the admin API.";
     counter describe_counter ADMIN_DENIED = "wego_admin_denied_total", "Admin requests without the token.";
+    gauge describe_gauge PEERS = "wego_peers", "Other servers of this world that are within their lease.";
+    gauge describe_gauge SITES = "wego_locations", "Locations that this server has.";
+    counter describe_counter REDIRECTS = "wego_redirects_total", "Players sent to another server, or asked to wait for one.";
+    counter describe_counter ADOPTED = "wego_rooms_taken_over_total", "Rooms that this server took when they had no owner.";
+    counter describe_counter STALE = "wego_stale_rooms_total", "Rooms whose commits were refused, since another server has them.";
+    counter describe_counter REPLACED = "wego_leases_lost_total", "Times that this server found itself replaced, and started afresh.";
     counter describe_counter LOGINS = "wego_logins_total", "Accepted logins.";
     counter describe_counter HANDSHAKES = "wego_handshakes_total", "Completed key exchanges.";
     counter describe_counter TURNED_AWAY = "wego_handshakes_refused_total" ["reason" in Farewell::ALL], "Handshakes turned away.";

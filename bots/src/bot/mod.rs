@@ -40,8 +40,11 @@ pub(crate) struct Bot<'a> {
     memory: Memory,
     tactics: Tactics,
     errands: usize,
-    connections: u32,
+    /// Whether its next login counts as a reconnect.
+    was_online: bool,
     gives_up: Moment,
+    /// When it last heard from a server, and when that was if it has lost its place since.
+    heard: (Moment, Option<Moment>),
     /// While a dropper's client is not running: when it is started again.
     returns_at: Option<Moment>,
 }
@@ -70,8 +73,10 @@ impl<'a> Bot<'a> {
         let subject = hex::encode(Entropy::system().bytes::<12>());
         (identity.bot, identity.ticket) =
             (true, swarm.tickets.as_ref().and_then(|tickets| tickets.issue(number, &subject)));
+        let mut servers = swarm.servers.clone();
+        servers.rotate_left(number as usize % swarm.servers.len());
         Self {
-            player: Player::new(now, identity, Entropy::system()),
+            player: Player::new(now, identity, Entropy::system()).with_servers(now, servers),
             failed: false,
             swarm,
             role,
@@ -81,15 +86,21 @@ impl<'a> Bot<'a> {
             tactics: Tactics::new(Seed(choices.bytes())),
             choices,
             errands: 0,
-            connections: 0,
+            was_online: false,
             gives_up: now + FIRST_PATIENCE_MS,
             returns_at: None,
+            heard: (now, None),
         }
     }
 
     /// It leaves once its battle is over, or at once if the swarm does not finish battles.
     pub(crate) fn retire(&mut self, now: Moment) {
         self.last_call = self.last_call.min(now);
+    }
+
+    pub(crate) fn receive(&mut self, now: Moment, packet: &[u8]) {
+        self.heard.0 = now;
+        self.player.receive(now, packet);
     }
 
     /// Whether it neither sends nor receives just now.
@@ -112,7 +123,8 @@ impl<'a> Bot<'a> {
     /// Reads its notices, and does what is due. With `may_plan` off it leaves planning for later.
     pub(crate) fn act(&mut self, now: Moment, may_plan: bool, tally: &mut Tally) {
         if self.returns_at.take_if(|at| *at <= now).is_some() {
-            self.player = Player::new(now, self.player.identity().clone(), Entropy::system());
+            self.player = Player::new(now, self.player.identity().clone(), Entropy::system())
+                .with_servers(now, self.swarm.servers.clone());
             self.gives_up = now + PATIENCE_MS;
         }
         while let Some(notice) = self.player.next_notice().filter(|_| !self.is_away()) {
@@ -210,10 +222,23 @@ impl<'a> Bot<'a> {
             self.desync(undone, tally);
         }
         match notice {
+            Notice::Disconnected { .. } | Notice::Redirected if self.player.battle().is_some() => {
+                self.heard.1 = self.heard.1.or(Some(self.heard.0))
+            }
+            Notice::Joined { .. } => {
+                let gap = self.heard.1.take().map_or(0, |since| now - since);
+                tally.report.longest_gap_ms = tally.report.longest_gap_ms.max(gap);
+            }
+            _ => {}
+        }
+        match notice {
             _ if matches!(self.state, State::Done) => {}
+            Notice::Redirected => {
+                tally.report.redirects += 1;
+                self.was_online = false;
+            }
             Notice::Connected { .. } => {
-                tally.report.reconnects += u64::from(self.connections > 0);
-                self.connections += 1;
+                tally.report.reconnects += u64::from(std::mem::replace(&mut self.was_online, true));
                 self.gives_up = self.gives_up.max(now + PATIENCE_MS);
             }
             Notice::Disconnected { reason, retrying: false, .. } => {

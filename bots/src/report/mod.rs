@@ -38,6 +38,11 @@ pub struct Report {
     pub lost_plans: u64,
     pub illegal_plans_refused: u64,
     pub reconnects: u64,
+    /// Times that a bot was sent on to another server, or asked to wait for one.
+    pub redirects: u64,
+    /// The longest that a bot was without a place after losing its connection, from when it last
+    /// heard from a server.
+    pub longest_gap_ms: u64,
     /// These three are of the world: comings to a location, items taken, and bots' deaths.
     pub arrivals: u64,
     pub loots: u64,
@@ -144,6 +149,7 @@ impl Report {
             lost_plans,
             illegal_plans_refused,
             reconnects,
+            redirects,
             arrivals,
             loots,
             deaths,
@@ -153,6 +159,7 @@ impl Report {
         self.swarm_lag_ms =
             std::cmp::max_by_key(self.swarm_lag_ms, other.swarm_lag_ms, |lag| lag.p99);
         self.swarm_was_bottleneck |= other.swarm_was_bottleneck;
+        self.longest_gap_ms = self.longest_gap_ms.max(other.longest_gap_ms);
         self.interrupted |= other.interrupted;
         (self.seconds, self.capacity) = (self.seconds.max(other.seconds), None);
         self.failures.extend(other.failures);
@@ -176,6 +183,12 @@ impl Report {
             )),
             (*arrivals > 0)
                 .then(|| format!("{arrivals} arrivals, {loots} items looted, {deaths} deaths")),
+            (self.redirects + self.longest_gap_ms > 0).then(|| {
+                format!(
+                    "{} redirects; the longest gap in play was {} ms",
+                    self.redirects, self.longest_gap_ms
+                )
+            }),
             Some(format!("lock to result: {}", self.result_latency_ms)),
             Some(format!("plan to acknowledgement: {}", self.plan_latency_ms)),
             Some(format!("the swarm's own lag: {}", self.swarm_lag_ms)),

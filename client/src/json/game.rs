@@ -28,6 +28,8 @@ pub struct Game {
     /// A queue or a private room, as it is described.
     pub(super) waiting: Value,
     pub(super) draining: bool,
+    /// Whether he is on his way to another server.
+    pub(super) moving: bool,
     pub(super) table: Option<Table>,
 }
 
@@ -177,6 +179,7 @@ impl Game {
             modes: Vec::new(),
             waiting: Value::Null,
             draining: false,
+            moving: false,
             table: None,
         })
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use wego_protocol::{EventKind, Plan, Refusal, Story, WaitingRoom};
+use wego_protocol::{EventKind, Plan, Reason, Refusal, Story, WaitingRoom};
 use wego_sim::{Knowledge, Planner};
 
 use super::describe::id;
@@ -25,6 +25,14 @@ impl Game {
                 self.connection = json!({ "state": state, "reason": reason, "text": text });
                 json!({ "event": "disconnected", "reason": reason, "text": text, "retrying": retrying })
             }
+            Notice::Redirected => {
+                self.moving = true;
+                return None;
+            }
+            // He is idle there only until the SDK has asked again.
+            Notice::Idle if std::mem::take(&mut self.moving) && self.client.is_seeking() => {
+                return None;
+            }
             Notice::Idle => {
                 self.table.take_if(|table| table.ending.is_null());
                 self.waiting = Value::Null;
@@ -45,6 +53,7 @@ impl Game {
                 json!({ "event": "waiting" })
             }
             Notice::Joined { briefing, round, knowledge } => {
+                self.moving = false;
                 let earlier = self.table.take().filter(|table| {
                     (table.briefing.battle, table.round) == (briefing.battle, round)
                 });
@@ -55,6 +64,9 @@ impl Game {
             }
             Notice::Refused { refusal, .. } => {
                 let held = self.client.battle().and_then(|battle| battle.plan().cloned());
+                self.table.take_if(|_| {
+                    refusal.reason == Reason::LOCATION_FULL && self.client.battle().is_none()
+                });
                 self.table.iter_mut().for_each(|table| table.take_up(held.as_ref()));
                 refused(refusal)
             }

@@ -16,6 +16,9 @@ use crate::{Farewell, ServerTime};
 const KEEP_ALIVE_MS: u64 = 5000;
 /// For a handshake, and for any acknowledgement.
 const TIMEOUT_MS: u64 = 10_000;
+/// In their place, for a client that has another server to turn to.
+const HASTY_CALL_MS: u64 = 2000;
+const HASTY_TIMEOUT_MS: u64 = 5000;
 const FIRST_RETRY_MS: u64 = 250;
 /// How long a goodbye is repeated.
 const GOODBYE_MS: u64 = 2000;
@@ -55,6 +58,7 @@ pub struct Dialer {
     versions: Versions,
     pinned: Option<PublicKey>,
     state: State,
+    timeout_ms: u64,
     /// How far the server's clock was ahead on the quickest packet, and when that arrived.
     ahead: Option<(u32, Moment)>,
     events: VecDeque<DialerEvent>,
@@ -77,9 +81,18 @@ impl Dialer {
             versions,
             pinned,
             state,
+            timeout_ms: TIMEOUT_MS,
             ahead: None,
             events: VecDeque::new(),
             outgoing: Vec::new(),
+        }
+    }
+
+    /// Gives up on a silent server sooner, since there is another to turn to.
+    pub fn hurry(&mut self, now: Moment) {
+        self.timeout_ms = HASTY_TIMEOUT_MS;
+        if let State::Calling(call) = &mut self.state {
+            call.gives_up = call.gives_up.min(now + HASTY_CALL_MS);
         }
     }
 
@@ -150,7 +163,7 @@ impl Dialer {
                 call.next = now + back_off(FIRST_RETRY_MS, call.tries);
                 self.outgoing.push(call.request.clone());
             }
-            State::Open(session) if session.outbox.stalled_since() + TIMEOUT_MS <= now => {
+            State::Open(session) if session.outbox.stalled_since() + self.timeout_ms <= now => {
                 self.end(Farewell::TIMED_OUT)
             }
             State::Leaving(_, until) if *until <= now => self.end(Farewell::QUIT),
@@ -176,7 +189,7 @@ impl Dialer {
                 session.next_deadline().min(session.last_heard + KEEP_ALIVE_MS)
             }
             State::Open(session) => {
-                session.next_deadline().min(session.outbox.stalled_since() + TIMEOUT_MS)
+                session.next_deadline().min(session.outbox.stalled_since() + self.timeout_ms)
             }
             State::Leaving(session, until) => session.next_deadline().min(*until),
             State::Closed => Moment::NEVER,

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use hyper::StatusCode;
 use hyper::body::Bytes;
+use hyper::{Method, StatusCode};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
@@ -23,7 +23,11 @@ const MAX_PAGE: u32 = 1000;
 
 pub(super) struct Call {
     pub(super) desk: Desk,
-    pub(super) query: String,
+    pub(super) method: Method,
+    /// The path, with any query.
+    pub(super) target: String,
+    pub(super) authorization: String,
+    pub(super) forwarded: bool,
     pub(super) body: Bytes,
 }
 
@@ -115,7 +119,9 @@ impl Call {
     /// The query's `after` and `limit`.
     pub(super) fn page(&self) -> Result<(String, u32), Failure> {
         let (mut after, mut limit) = (String::new(), 100);
-        for (name, value) in form_urlencoded::parse(self.query.as_bytes()) {
+        for (name, value) in
+            form_urlencoded::parse(self.target.split_once('?').unwrap_or_default().1.as_bytes())
+        {
             match &*name {
                 "after" => after = value.into_owned(),
                 "limit" => {

@@ -7,9 +7,13 @@ use serde_json::json;
 use wego_protocol::BattleId;
 
 use super::call::{Answer, Call, Failure, account_id, json_reply, ok, retry_key};
-use crate::hub::Lineup;
+use crate::hub::{Hub, Lineup};
 use crate::replay::{Archive, id_from_name};
 use crate::runtime::http;
+use crate::store::Store;
+
+/// No mode has more seats.
+const MAX_PLAYERS: usize = 64;
 
 fn battle_id(text: &str) -> Result<BattleId, Failure> {
     let id = u64::from_str_radix(text, 16).ok().filter(|_| text.len() == 16);
@@ -24,13 +28,15 @@ impl Call {
         for player in &lineup.players {
             account_id(&player.account)?;
         }
-        let exists = self.hub_then_store(
-            Some(battle),
-            move |hub, _| Ok(hub.is_running(battle)),
-            move |store, running| Ok(running || store.result(battle)?.is_some()),
-        );
-        let exists = exists.await?;
-        let arrange = move |hub: &mut crate::hub::Hub, _| match exists || hub.is_running(battle) {
+        let look = move |store: &mut dyn Store, ()| {
+            Ok(store.is_running(battle)? || store.result(battle)?.is_some())
+        };
+        let exists = self.hub_then_store(Some(battle), |_, _| Ok(()), look).await?;
+        let mut holds = Vec::new();
+        for player in lineup.players.iter().take(MAX_PLAYERS).filter(|_| !exists) {
+            holds.push(self.bring(&player.account).await?);
+        }
+        let arrange = move |hub: &mut Hub, _| match exists || hub.is_running(battle) {
             true => Ok(StatusCode::OK),
             false => Ok(hub.arrange(battle, &lineup).map(|()| StatusCode::CREATED)?),
         };
@@ -56,15 +62,22 @@ impl Call {
         let result = self.store(move |store| Ok(store.result(battle)?)).await?;
         ok(json!(result.ok_or_else(|| Failure::missing("no such battle has finished"))?))
     }
-}
 
-pub(super) async fn replay(folder: &Path, battle: &str) -> Answer {
-    let path = Archive::path(folder, battle_id(battle)?);
-    match tokio::task::spawn_blocking(|| std::fs::read(path)).await.map_err(Failure::unavailable)? {
-        Ok(bytes) => Ok(http::reply(StatusCode::OK, "application/gzip", bytes)),
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Err(Failure::missing(
-            "no such battle has finished, or its replay is past the retention limit",
-        )),
-        Err(error) => Err(Failure::unavailable(error)),
+    pub(super) async fn replay(&self, folder: &Path, battle: &str) -> Answer {
+        let battle = battle_id(battle)?;
+        let path = Archive::path(folder, battle);
+        let found = match self.store(move |store| Ok(store.replay(battle)?)).await? {
+            Some(bytes) => Ok(bytes),
+            None => tokio::task::spawn_blocking(|| std::fs::read(path))
+                .await
+                .map_err(Failure::unavailable)?,
+        };
+        match found {
+            Ok(bytes) => Ok(http::reply(StatusCode::OK, "application/gzip", bytes)),
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Err(Failure::missing(
+                "no such battle has finished, or its replay is past the retention limit",
+            )),
+            Err(error) => Err(Failure::unavailable(error)),
+        }
     }
 }

@@ -4,6 +4,7 @@ mod accounts;
 mod call;
 mod items;
 mod matches;
+mod peers;
 mod service;
 
 use std::net::SocketAddr;
@@ -39,17 +40,13 @@ struct Api {
 }
 
 /// Returns the address that it listens on. Without a token it listens on none.
-pub(crate) fn spawn(
-    settings: &Settings,
-    desk: Desk,
-    replays: PathBuf,
-) -> std::io::Result<Option<SocketAddr>> {
+pub(crate) fn spawn(settings: &Settings, desk: Desk) -> std::io::Result<Option<SocketAddr>> {
     if settings.admin.token.is_empty() {
         return Ok(None);
     }
     let (token_hash, calls) =
         (sha256(settings.admin.token.as_bytes()), Arc::new(Semaphore::new(MAX_CALLS)));
-    let api = Arc::new(Api { token_hash, desk, replays, calls });
+    let api = Arc::new(Api { token_hash, desk, replays: settings.data_dir.join("replays"), calls });
     let answer = move |request| {
         let api = api.clone();
         async move { api.answer(request).await.unwrap_or_else(Failure::into_reply) }
@@ -86,9 +83,15 @@ impl Api {
             .map_err(|_| Failure::unavailable("too many requests are waiting"))?;
         // A task of its own, so that a caller who hangs up leaves no change half made.
         let work = tokio::spawn(async move {
-            let query = head.uri.query().unwrap_or_default().to_owned();
-            let call = Call { desk: self.desk.clone(), query, body };
-            let answer = self.route(&head.method, head.uri.path(), &call).await;
+            let call = Call {
+                desk: self.desk.clone(),
+                method: head.method.clone(),
+                target: head.uri.path_and_query().map(ToString::to_string).unwrap_or_default(),
+                authorization: head.headers[AUTHORIZATION].to_str().unwrap_or_default().to_owned(),
+                forwarded: head.headers.contains_key(peers::FORWARDED),
+                body,
+            };
+            let answer = self.route(head.uri.path(), &call).await;
             if head.method != Method::GET {
                 log_change(&head.method, head.uri.path(), &call, &answer);
             }
@@ -106,14 +109,21 @@ impl Api {
         })
     }
 
-    async fn route(&self, method: &Method, path: &str, call: &Call) -> Answer {
+    async fn route(&self, path: &str, call: &Call) -> Answer {
         let parts = path.split('/').skip(1).map(|part| percent_decode_str(part).decode_utf8());
         let parts: Vec<_> = parts
             .collect::<Result<_, _>>()
             .map_err(|_| Failure::invalid("the path is not UTF-8"))?;
         let parts: Vec<&str> = parts.iter().map(|part| &**part).collect();
+        match parts[..] {
+            ["v1", "accounts", id, ..] => call.where_held(id, self.act(&parts, call)).await,
+            _ => self.act(&parts, call).await,
+        }
+    }
+
+    async fn act(&self, parts: &[&str], call: &Call) -> Answer {
         let penalty = |name: &str| if name == "ban" { Penalty::Ban } else { Penalty::Mute };
-        match (method.as_str(), &parts[..]) {
+        match (call.method.as_str(), parts) {
             ("GET", ["openapi.yaml"]) => {
                 Ok(http::reply(StatusCode::OK, "application/yaml", DESCRIPTION))
             }
@@ -126,7 +136,7 @@ impl Api {
             ("PUT", ["v1", "matches", key]) => call.create_match(key).await,
             ("GET", ["v1", "results"]) => call.results().await,
             ("GET", ["v1", "results", battle]) => call.result(battle).await,
-            ("GET", ["v1", "replays", battle]) => matches::replay(&self.replays, battle).await,
+            ("GET", ["v1", "replays", battle]) => call.replay(&self.replays, battle).await,
             ("GET", ["v1", "accounts", id]) => call.account(id).await,
             ("DELETE", ["v1", "accounts", id]) => call.delete_account(id).await,
             ("POST", ["v1", "accounts", id, "kick"]) => call.kick(id).await,
@@ -138,6 +148,7 @@ impl Api {
             }
             ("PUT", ["v1", "accounts", id, "grants", key]) => call.grant(id, key).await,
             ("PUT", ["v1", "accounts", id, "items", item]) => call.bind(id, item).await,
+            ("POST", ["v1", "accounts", id, "move"]) => call.move_account(id).await,
             ("POST", ["v1", "purge"]) => call.purge().await,
             _ => Err(Failure::missing(
                 "there is no such route for this method; GET /openapi.yaml lists them",

@@ -5,7 +5,7 @@ info:
   description: >-
     Every change is safe to send again, is logged, and is stored before its reply. A body is at
     most 256 KB, and an unknown key in it is refused. Times are seconds since 1970. Replies may gain
-    keys.
+    keys. Of servers that share a database, any one answers for all, but status and drain are its own.
 servers:
   - url: http://127.0.0.1:9101
 security:
@@ -185,6 +185,20 @@ paths:
         "200":
           description: Done.
           content: { application/json: { schema: { $ref: "#/components/schemas/Kicked" } } }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/accounts/{account}/move:
+    post:
+      operationId: move
+      summary: Send him to another server of the same world
+      description: 409 if he is in a battle or in the world. He leaves any queue.
+      parameters:
+        - $ref: "#/components/parameters/account"
+      requestBody:
+        content: { application/json: { schema: { $ref: "#/components/schemas/Move" } } }
+      responses:
+        "200":
+          description: Done.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Move" } } }
         default: { $ref: "#/components/responses/Error" }
   /v1/accounts/{account}/ban:
     put:
@@ -442,6 +456,11 @@ components:
         kind: { type: string }
         bound: { type: boolean }
         reference: { type: [string, "null"] }
+    Move:
+      type: object
+      required: [to]
+      properties:
+        to: { type: string, description: "The IP:PORT that the server advertises." }
     Kicked:
       type: object
       required: [kicked]

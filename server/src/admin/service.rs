@@ -26,15 +26,13 @@ impl Call {
     pub(super) async fn rooms(&self) -> Answer {
         let (after, limit) = self.page()?;
         let rooms = self.hub(move |hub, _| hub.rooms(&after, limit as usize)).await?;
-        ok(json!({ "next": rooms.get(limit as usize - 1).map(|last| &last.id), "rooms": rooms }))
+        self.merged("rooms", "id", json!(rooms), limit).await
     }
 
     pub(super) async fn players(&self) -> Answer {
         let (after, limit) = self.page()?;
         let players = self.hub(move |hub, _| hub.players(&after, limit as usize)).await?;
-        ok(
-            json!({ "next": players.get(limit as usize - 1).map(|last| &last.account), "players": players }),
-        )
+        self.merged("players", "account", json!(players), limit).await
     }
 
     pub(super) async fn announce(&self, key: &str) -> Answer {
@@ -48,6 +46,8 @@ impl Call {
                 "text: expected 1 to {MAX_CHAT_CHARS} plain characters"
             )));
         }
-        ok(json!({ "sent": self.hub(|hub, _| hub.announce(key, text)).await? }))
+        let sent = self.hub(|hub, _| hub.announce(key, text)).await?;
+        self.everywhere_else().await?;
+        ok(json!({ "sent": sent }))
     }
 }

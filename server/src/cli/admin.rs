@@ -13,10 +13,10 @@ use wego_formats::{Source, printable};
 use wego_protocol::net::Entropy;
 
 use crate::config::Settings;
+use crate::runtime::http::fetch;
 use crate::runtime::unix_seconds;
 
 const TIMEOUT: Duration = Duration::from_secs(15);
-const MAX_REPLY_BYTES: u64 = 1 << 30;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -172,27 +172,14 @@ fn url_of(mut address: SocketAddr) -> String {
 
 /// Fails unless the reply is a success.
 fn request(method: &str, url: &str, token: Option<&str>, body: String) -> anyhow::Result<Vec<u8>> {
-    let agent = ureq::Agent::config_builder()
-        .http_status_as_error(false)
-        .proxy(None)
-        .timeout_global(Some(TIMEOUT));
-    let mut request = ureq::http::Request::builder().method(method).uri(url);
-    if let Some(token) = token {
-        request = request
-            .header("authorization", format!("Bearer {token}"))
-            .header("content-type", "application/json");
-    }
-    let mut reply = agent
-        .build()
-        .new_agent()
-        .run(request.body(body)?)
-        .with_context(|| format!("cannot reach {url}"))?;
-    let bytes = reply.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_vec()?;
+    let bearer = token.map(|token| format!("Bearer {token}"));
+    let headers: Vec<_> = bearer.iter().map(|bearer| ("authorization", &**bearer)).collect();
+    let (status, bytes) = fetch(method, url, &headers, body.as_bytes(), TIMEOUT)?;
     let why = || {
         let parsed: Value = serde_json::from_slice(&bytes).unwrap_or_default();
         printable(parsed["error"].as_str().unwrap_or(String::from_utf8_lossy(&bytes).trim()))
     };
-    ensure!(reply.status().is_success(), "{}: {}", reply.status(), why());
+    ensure!(status.is_success(), "{status}: {}", why());
     Ok(bytes)
 }
 

@@ -3,6 +3,7 @@
 mod admin;
 mod map;
 mod replay;
+mod store;
 
 #[cfg(feature = "fuzzing")]
 pub(crate) use replay::show as show_replay;
@@ -13,7 +14,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
-use wego_formats::{Source, printable};
+use wego_formats::Source;
 use wego_protocol::Team;
 use wego_protocol::limits::{MAX_NAME_CHARS, is_plain_text};
 use wego_sim::Seed;
@@ -21,7 +22,6 @@ use wego_sim::Seed;
 use crate::config::{Config, Files, Overrides, Settings, TestMode};
 use crate::runtime;
 use crate::scenario::{self, Scenario};
-use crate::store::{Sqlite, Store, audit};
 use crate::ticket::MAX_SUBJECT_CHARS;
 use crate::transcript::Transcript;
 
@@ -52,6 +52,9 @@ struct SettingFlags {
     /// Where the store, the key and replays are kept [default: data]
     #[arg(long, global = true, value_name = "DIR")]
     data_dir: Option<String>,
+    /// A PostgreSQL that servers share, in place of SQLite
+    #[arg(long, global = true, value_name = "postgres://…")]
+    database: Option<String>,
     /// FOR TESTS ONLY: every battle's seed follows from this number
     #[arg(long, value_name = "N")]
     test_seed: Option<u64>,
@@ -104,6 +107,8 @@ enum Command {
     Audit,
     /// Copies the store as of one moment. A server may be running
     Backup { file: PathBuf },
+    /// Copies the world in --data-dir to the empty PostgreSQL at --database
+    MoveStore,
     /// Writes the default configuration into a folder, for editing
     Init { folder: PathBuf },
     /// Looks at a running server and steers it, through its admin API
@@ -157,6 +162,7 @@ impl SettingFlags {
             ("--listen", "listen", &self.listen),
             ("--http", "http", &self.http),
             ("--data-dir", "data_dir", &self.data_dir),
+            ("--database", "database", &self.database),
         ] {
             value.iter().for_each(|value| {
                 overrides.set(flag, key, &serde_json::Value::from(value.as_str()).to_string())
@@ -218,6 +224,7 @@ fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<()> {
                 )?
             )?;
         }
+        Some(Command::MoveStore) => store::move_store(&Settings::alone(path, &overrides)?, out)?,
         Some(Command::Init { folder }) => {
             let count = Files::write_defaults(&folder)?;
             writeln!(
@@ -230,34 +237,13 @@ fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<()> {
         Some(Command::Health { ready }) => {
             admin::health(&Settings::alone(path, &overrides)?, ready, out)?
         }
-        Some(Command::Audit) => print_audit(&Config::load(path, &overrides)?, out)?,
+        Some(Command::Audit) => store::print_audit(&Config::load(path, &overrides)?, out)?,
         Some(Command::Backup { file }) => {
-            Sqlite::read(&Settings::alone(path, &overrides)?.data_dir)?.back_up(&file)?
+            store::back_up(&Settings::alone(path, &overrides)?, &file)?
         }
         Some(Command::Key) => {
             writeln!(out, "{}", runtime::server_key(&Settings::alone(path, &overrides)?)?.public())?
         }
     }
     Ok(())
-}
-
-fn print_audit(config: &Config, out: &mut impl Write) -> anyhow::Result<()> {
-    let audit = audit(&Sqlite::read(&config.settings.data_dir)?.census()?, &config.catalog);
-    for (kind, count) in &audit.unknown_kinds {
-        writeln!(
-            out,
-            "{count} items are of the kind {kind:?}, which is no longer configured. They are kept."
-        )?;
-    }
-    audit.faults.iter().try_for_each(|fault| writeln!(out, "{}", printable(fault)))?;
-    anyhow::ensure!(
-        audit.faults.is_empty(),
-        "{} items are not in exactly one place",
-        audit.faults.len()
-    );
-    Ok(writeln!(
-        out,
-        "{} items with {} holders: each is in exactly one place.",
-        audit.items, audit.holders
-    )?)
 }

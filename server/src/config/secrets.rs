@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use wego_formats::{Document, Problems, Source};
+use wego_formats::{Document, Problem, Problems, Source};
 
 use super::Files;
 
@@ -20,32 +20,38 @@ pub(crate) struct Admin {
 
 impl Admin {
     pub(super) fn load(&mut self, files: &Files, document: &Document, problems: &mut Problems) {
-        let from_file = self.token_file != Path::new("");
-        let key = if from_file { "admin.token_file" } else { "admin.token" };
-        let token = match (from_file, self.token.trim()) {
-            (false, "") => return self.token.clear(),
-            (false, token) => Ok(token.to_owned()),
-            (true, "") => Source::read(&files.resolve(&self.token_file))
-                .map(|source| source.text.trim().to_owned())
-                .map_err(|problem| problem.to_string()),
-            (true, _) => Err("give either a token or a token_file".into()),
-        };
-        match token {
-            Ok(token)
-                if token.len() >= MIN_TOKEN_BYTES
-                    && token.bytes().all(|byte| byte.is_ascii_graphic()) =>
-            {
-                self.token = token
-            }
-            // As when Compose mounts an empty secret.
-            Ok(token) if token.is_empty() => self.token.clear(),
-            Ok(_) => problems.add(document.problem(
-                key,
-                format_args!(
+        let token =
+            secret(("admin.token", &self.token), &self.token_file, files, document, |token| {
+                let fit = token.len() >= MIN_TOKEN_BYTES
+                    && token.bytes().all(|byte| byte.is_ascii_graphic());
+                fit.then_some(()).ok_or(format!(
                     "a token is {MIN_TOKEN_BYTES} or more ASCII characters, with no space"
-                ),
-            )),
-            Err(message) => problems.add(document.problem(key, message)),
-        }
+                ))
+            });
+        self.token = problems.note(token).unwrap_or_default();
     }
+}
+
+/// The value of `key`, or else the text of the file that `key_file` names. Either may be empty, as
+/// when Compose mounts an empty secret. No problem quotes it.
+pub(super) fn secret(
+    (key, value): (&str, &str),
+    file: &Path,
+    files: &Files,
+    document: &Document,
+    check: impl FnOnce(&str) -> Result<(), String>,
+) -> Result<String, Problem> {
+    let from_file = file != Path::new("");
+    let text = match (from_file, value.trim()) {
+        (false, text) => Ok(text.to_owned()),
+        (true, "") => Source::read(&files.resolve(file))
+            .map(|source| source.text.trim().to_owned())
+            .map_err(|problem| problem.to_string()),
+        (true, _) => Err(format!("give either this or {key}")),
+    };
+    let checked =
+        text.and_then(|text| if text.is_empty() { Ok(text) } else { check(&text).map(|()| text) });
+    checked.map_err(|why| {
+        document.problem(&format!("{key}{}", if from_file { "_file" } else { "" }), why)
+    })
 }

@@ -11,7 +11,7 @@ use wego_protocol::limits::{MAX_CLIENT_MESSAGE, MAX_SERVER_MESSAGE};
 use wego_protocol::net::{Entropy, Limits, Rate};
 
 use super::files::parse;
-use super::secrets::Admin;
+use super::secrets::{Admin, secret};
 use super::{Files, Overrides, TestMode};
 use crate::ticket::{Auth, Keyring};
 
@@ -24,6 +24,11 @@ pub(crate) struct Settings {
     pub(crate) data_dir: PathBuf,
     /// Empty for the one in `data_dir`.
     pub(crate) key_file: PathBuf,
+    /// Once loaded, also the one from `database_file`. Empty for SQLite.
+    pub(crate) database: String,
+    database_file: PathBuf,
+    pub(crate) cluster: Cluster,
+    pub(crate) agones: Agones,
     pub(crate) workers: u32,
     pub(crate) log: String,
     pub(crate) log_format: LogFormat,
@@ -45,6 +50,19 @@ pub(crate) struct Settings {
 pub(crate) enum LogFormat {
     Text,
     Json,
+}
+
+#[derive(Clone, PartialEq, Deserialize)]
+pub(crate) struct Cluster {
+    pub(crate) advertise: String,
+    pub(crate) admin_advertise: String,
+    pub(crate) lease_ms: u32,
+    pub(crate) locations: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+pub(crate) struct Agones {
+    pub(crate) idle_ms: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -92,6 +110,18 @@ impl Settings {
         hosts.into_iter().chain(overrides).for_each(|over| document.overlay(over));
         let mut settings: Self = document.read(problems)?;
         settings.admin.load(files, &document, problems);
+        let database = secret(
+            ("database", &settings.database),
+            &settings.database_file,
+            files,
+            &document,
+            |url| {
+                (url.starts_with("postgres://") || url.starts_with("postgresql://"))
+                    .then_some(())
+                    .ok_or("expected postgres://USER@HOST/NAME".into())
+            },
+        );
+        settings.database = problems.note(database).unwrap_or_default();
         if !settings.key_file.as_os_str().is_empty() {
             settings.key_file = files.resolve(&settings.key_file);
         }
@@ -140,7 +170,8 @@ impl Settings {
             )*};
         }
         keep!(
-            listen, http, data_dir, key_file, workers, log, log_format, admin, gather, net, replays
+            listen, http, data_dir, key_file, workers, log, log_format, admin, database, cluster,
+            agones, gather, net, replays
         );
         differed
     }
@@ -158,6 +189,8 @@ impl Settings {
         bound("workers", self.workers, 0..=256);
         bound("gather.socket_ms", self.gather.socket_ms, 0..=10);
         bound("gather.store_ms", self.gather.store_ms, 0..=1000);
+        bound("cluster.lease_ms", self.cluster.lease_ms, 2000..=600_000);
+        bound("agones.idle_ms", self.agones.idle_ms, 1000..=DAY_MS);
         bound("drain_ms", self.drain_ms, 0..=DAY_MS);
         bound("round.planning_ms", round.planning_ms, 1..=DAY_MS);
         bound("round.playback_ms", round.playback_ms, 0..=DAY_MS);

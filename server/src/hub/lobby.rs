@@ -1,12 +1,13 @@
 //! Where each player is. One thread keeps it and each has one place, so nobody is seated twice.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use metrics::gauge;
 use wego_protocol::net::{Entropy, Moment, PeerId, Timers};
 use wego_protocol::{BattleId, ClientMessage, Reason, Seat, ServerMessage};
 
+use super::cluster::Outreach;
 use super::matchmaking::{Code, Party};
 use crate::config::Config;
 use crate::room::{Command, Commands};
@@ -27,6 +28,10 @@ pub(super) struct Lobby {
     pub(super) parcels_for: HashSet<Arc<str>>,
     /// While it is on, parties gather and no battle starts.
     pub(super) draining: bool,
+    /// The locations that this server has.
+    pub(super) sites: BTreeSet<BattleId>,
+    /// What concerns other servers. `None` if there can be none.
+    pub(super) outreach: Option<Vec<Outreach>>,
     pub(super) messages: Vec<(PeerId, ServerMessage)>,
     pub(super) commands: Commands,
 }
@@ -76,6 +81,8 @@ impl Lobby {
             battles,
             parcels_for: HashSet::new(),
             draining: false,
+            sites: BTreeSet::new(),
+            outreach: None,
             messages,
             commands,
         }
@@ -196,6 +203,7 @@ impl Lobby {
                         .collect()
                 }
                 Command::OpenSite(start) => {
+                    self.sites.insert(room);
                     let place = Place::World { site: room, leaving: true };
                     start.saved.fighters().into_iter().map(|account| (account, place)).collect()
                 }
@@ -230,7 +238,16 @@ impl Lobby {
                 *place = Place::Idle;
                 self.messages.push((*peer, ServerMessage::Idle));
             }
-            _ => drop(self.accounts.remove(account)),
+            _ => {
+                self.accounts.remove(account);
+                self.reach_out(Outreach::Forgotten(account.into()));
+            }
+        }
+    }
+
+    pub(super) fn reach_out(&mut self, outreach: Outreach) {
+        if let Some(all) = &mut self.outreach {
+            all.push(outreach);
         }
     }
 
@@ -246,6 +263,7 @@ impl Lobby {
             false => open.map(Party::size).sum(),
         };
         gauge!(crate::metrics::QUEUED).set(queued as f64);
+        gauge!(crate::metrics::SITES).set(self.sites.len() as f64);
         gauge!(crate::metrics::ARENAS).set(self.battles.len() as f64);
         gauge!(crate::metrics::ROOMS).set(self.rooms() as f64);
     }

@@ -26,6 +26,28 @@ impl Hub {
             return Err(Farewell::BAD_LOGIN);
         };
         let (account, name) = self.identify(name, &credential)?;
+        self.visitors.entry(peer).and_modify(|visitor| visitor.dismissed = true);
+        self.hold(now, account.clone(), move |hub, now, held| {
+            match held {
+                _ if !hub.visitors.contains_key(&peer) => {}
+                Ok(()) => hub
+                    .seat(now, peer, (account.clone(), name), (instance, resume))
+                    .unwrap_or_else(|reason| hub.dismiss(now, peer, reason)),
+                Err(keeper) => hub.redirect(now, peer, keeper.map(|member| member.address)),
+            }
+            hub.let_go(&account);
+        });
+        Ok(())
+    }
+
+    /// Once no other server has the account.
+    fn seat(
+        &mut self,
+        now: Moment,
+        peer: PeerId,
+        (account, name): (Arc<str>, String),
+        (instance, resume): (u64, bool),
+    ) -> Result<(), Farewell> {
         if self.suffers(&account, Penalty::Ban) {
             return Err(Farewell::BANNED);
         }
@@ -40,7 +62,9 @@ impl Hub {
         tracing::debug!(?peer, account = ?account, name = ?name, "logged in");
         metrics::counter!(crate::metrics::LOGINS).increment(1);
         self.login_deadlines.set(peer, Moment::NEVER);
-        self.visitors.entry(peer).and_modify(|visitor| visitor.account = Some(account.clone()));
+        self.visitors.entry(peer).and_modify(|visitor| {
+            (visitor.account, visitor.dismissed) = (Some(account.clone()), false)
+        });
         self.lobby.messages.push((
             peer,
             ServerMessage::Welcome {

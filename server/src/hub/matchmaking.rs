@@ -6,12 +6,16 @@ use wego_protocol::net::Moment;
 use wego_protocol::{BattleId, PlayerInfo, Reason, Seat, ServerMessage, Team, WaitingRoom};
 use wego_sim::Seed;
 
+use super::cluster::Outreach;
 use super::lobby::{Lobby, Place, Roster};
 use crate::config::{Mode, Squad};
 use crate::room::{Command, Entrant, Opening};
 
 /// With nothing that is easily misread as something else.
 const CODE_LETTERS: &[u8] = b"ABCDEFGHJKLMNPQRSTUVWXYZ23456789";
+
+/// A queue that is still short of players after this long looks for them on other servers.
+const LONELY_MS: u64 = 1000;
 
 pub(super) type Code = [u8; 6];
 
@@ -24,6 +28,10 @@ pub(super) struct Party {
     deadline: Moment,
     /// It would have started, but for a drain.
     held: bool,
+    /// When a queue next asks whether another server has one for its mode.
+    pub(super) lonely_at: Moment,
+    /// The name under which other servers can find it.
+    pub(super) listed_as: Option<String>,
 }
 
 pub(super) struct Member {
@@ -34,9 +42,21 @@ pub(super) struct Member {
     lapses: Moment,
 }
 
+pub(super) fn code_name(code: Code) -> String {
+    format!("code/{}", String::from_utf8_lossy(&code))
+}
+
 impl Party {
     pub(super) fn new(mode: Arc<Mode>, private: bool, deadline: Moment) -> Self {
-        Self { mode, private, members: Vec::new(), deadline, held: false }
+        Self {
+            mode,
+            private,
+            members: Vec::new(),
+            deadline,
+            held: false,
+            lonely_at: Moment::NEVER,
+            listed_as: None,
+        }
     }
 
     pub(super) fn seat(
@@ -120,7 +140,10 @@ impl Lobby {
                 let deadline = mode
                     .fill_after_ms
                     .map_or(Moment::NEVER, |ms| now + (ms / self.config.settings.speed()).into());
-                let code = self.open_party(Party::new(mode.clone(), false, deadline))?;
+                let lonely_at =
+                    if self.outreach.is_some() { now + LONELY_MS } else { Moment::NEVER };
+                let code = self
+                    .open_party(Party { lonely_at, ..Party::new(mode.clone(), false, deadline) })?;
                 self.quick_matches.insert(mode.info.name.clone(), code);
                 code
             }
@@ -143,6 +166,8 @@ impl Lobby {
         let (squad, deadline) =
             (mode.squad(squad)?, now + self.config.settings.lobby.waiting_ms.into());
         let code = self.open_party(Party::new(mode, true, deadline))?;
+        self.parties.entry(code).and_modify(|party| party.listed_as = Some(code_name(code)));
+        self.reach_out(Outreach::List(code_name(code)));
         self.join_party(code, account, squad, None)
     }
 
@@ -155,8 +180,14 @@ impl Lobby {
     ) -> Result<(), Reason> {
         let code = Code::try_from(code.trim().to_ascii_uppercase().as_bytes())
             .or(Err(Reason::UNKNOWN_ROOM))?;
-        let party =
-            self.parties.get(&code).filter(|party| party.private).ok_or(Reason::UNKNOWN_ROOM)?;
+        let Some(party) = self.parties.get(&code).filter(|party| party.private) else {
+            self.outreach
+                .as_mut()
+                .filter(|_| code.iter().all(|letter| CODE_LETTERS.contains(letter)))
+                .ok_or(Reason::UNKNOWN_ROOM)?
+                .push(Outreach::FindRoom(account.clone(), code));
+            return Ok(());
+        };
         self.join_party(code, account, party.mode.squad(squad)?, team)
     }
 
@@ -205,6 +236,11 @@ impl Lobby {
                     .collect();
                 lapsed.iter().for_each(|member| self.make_idle(&member.account));
                 self.review(code);
+            } else if party.deadline > now {
+                party.lonely_at = now + LONELY_MS;
+                let mode = party.mode.info.name.clone();
+                self.reach_out(Outreach::Lonely(mode));
+                self.review(code);
             } else {
                 self.start_battle(code);
             }
@@ -251,7 +287,7 @@ impl Lobby {
             self.disband(code);
             return self.count_rooms();
         };
-        let deadline = if party.held { Moment::NEVER } else { party.deadline };
+        let deadline = if party.held { Moment::NEVER } else { party.deadline.min(party.lonely_at) };
         self.timers.set(
             code,
             party.members.iter().map(|member| member.lapses).fold(deadline, Moment::min),
@@ -273,7 +309,9 @@ impl Lobby {
     fn disband(&mut self, code: Code) -> Option<Party> {
         self.timers.set(code, Moment::NEVER);
         self.quick_matches.retain(|_, queue| *queue != code);
-        self.parties.remove(&code)
+        let party = self.parties.remove(&code)?;
+        party.listed_as.clone().into_iter().for_each(|name| self.reach_out(Outreach::Unlist(name)));
+        Some(party)
     }
 
     fn player_info(&self, party: &Party, seat: Seat) -> PlayerInfo {

@@ -1,6 +1,7 @@
 //! All that the socket's thread does, apart from the socket: sessions, logins and the lobby.
 
 mod arrange;
+mod cluster;
 mod lobby;
 mod login;
 mod matchmaking;
@@ -9,6 +10,7 @@ mod travel;
 mod visitor;
 
 pub(crate) use arrange::{Lineup, Objection};
+pub(crate) use cluster::{Inquiry, Survey};
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
@@ -20,6 +22,7 @@ use wego_protocol::net::{
 };
 use wego_protocol::{BattleId, ClientMessage, Farewell, Reason, ServerMessage};
 
+use self::cluster::Cluster;
 use self::lobby::{Lobby, Place};
 use self::visitor::Visitor;
 use crate::config::Config;
@@ -42,6 +45,7 @@ pub(crate) struct Hub {
     holding: BTreeSet<PeerId>,
     next_release: Moment,
     lobby: Lobby,
+    cluster: Cluster,
     sanctions: HashMap<(Penalty, Arc<str>), Sanction>,
     /// The keys of the latest announcements, so that a retry repeats none.
     announced: VecDeque<String>,
@@ -71,6 +75,7 @@ impl Hub {
             login_deadlines: Timers::default(),
             holding: BTreeSet::new(),
             next_release: Moment::NEVER,
+            cluster: Cluster::default(),
             sanctions: HashMap::new(),
             announced: VecDeque::new(),
             date,
@@ -91,6 +96,7 @@ impl Hub {
             Output::Send(peer, message) if self.battle_of(peer) == Some(battle) => {
                 self.send_from_room(now, peer, message)
             }
+            Output::Gone => self.lose_room(now, battle),
             Output::Closed => self.lobby.close_battle(battle),
             Output::Fetched(arrival) => self.lobby.send_on(*arrival, None),
             Output::Played(locked) => histogram!(names::LOCK_TO_RESULT).record(locked.elapsed()),
@@ -165,6 +171,7 @@ impl Hub {
     /// Handles what the sessions and the lobby have to say to each other.
     fn settle(&mut self, now: Moment) {
         loop {
+            self.follow_outreach(now);
             for (peer, message) in self.lobby.messages.drain(..) {
                 self.listener.send(now, peer, message.encode().into());
             }
@@ -258,6 +265,12 @@ impl Hub {
             }
             ClientMessage::Chat { text, .. } if is_plain_text(text, MAX_CHAT_CHARS) => None,
             ClientMessage::Chat { .. } => return Err(Reason::BAD_TEXT),
+            ClientMessage::CreateRoom { .. }
+                if self.lobby.place_of(account) == Place::Idle && self.refuge().is_some() =>
+            {
+                self.send_away(now, account, self.refuge());
+                return Ok(());
+            }
             _ => return self.lobby.hear(now, account, message),
         };
         let command = match self.lobby.place_of(account) {

@@ -10,6 +10,7 @@ use wego_protocol::{BattleId, Farewell, ServerMessage};
 
 use super::Hub;
 use super::lobby::Place;
+use super::travel::PORTER;
 use crate::config::Config;
 use crate::room::Command;
 use crate::store::{Job, Penalty, Sanction};
@@ -19,7 +20,7 @@ const REMEMBERED_ANNOUNCEMENTS: usize = 1024;
 /// Someone who is connected or has a place.
 #[derive(Serialize)]
 pub(crate) struct PlayerSummary {
-    pub(crate) account: Arc<str>,
+    account: Arc<str>,
     name: String,
     online: bool,
     round_trip_ms: Option<u64>,
@@ -29,7 +30,7 @@ pub(crate) struct PlayerSummary {
 
 #[derive(Serialize)]
 pub(crate) struct RoomSummary {
-    pub(crate) id: String,
+    id: String,
     kind: &'static str,
     /// Its mode, or the location.
     name: String,
@@ -53,8 +54,7 @@ impl Hub {
     }
 
     pub(super) fn tell_sites(&mut self, command: impl Fn() -> Command) {
-        let sites = self.config.world.iter().flat_map(|world| world.locations.values());
-        self.lobby.commands.extend(sites.map(|site| (site.id, command())));
+        self.lobby.commands.extend(self.lobby.sites.iter().map(|site| (*site, command())));
     }
 
     pub(crate) fn is_draining(&self) -> bool {
@@ -150,7 +150,7 @@ impl Hub {
     /// The job runs after what `room` has committed so far. With `None`, it runs before the
     /// character of anyone who enters the world from now on is fetched.
     pub(crate) fn ask_store(&mut self, room: Option<BattleId>, job: Job) {
-        self.lobby.commands.push((room.unwrap_or(self.lobby.porter()), Command::Job(job)));
+        self.lobby.commands.push((room.unwrap_or(PORTER), Command::Job(job)));
     }
 
     pub(crate) fn player(&self, account: &Arc<str>) -> Option<PlayerSummary> {
@@ -199,8 +199,13 @@ impl Hub {
             .take(limit);
         let arenas = arenas
             .map(|(id, roster)| summary(hex(*id), "arena", &roster.mode, roster.accounts.clone()));
-        let sites =
-            self.config.world.iter().flat_map(|world| world.locations.values()).map(|site| {
+        let sites = self
+            .config
+            .world
+            .iter()
+            .flat_map(|world| world.locations.values())
+            .filter(|site| self.lobby.sites.contains(&site.id))
+            .map(|site| {
                 summary(
                     hex(site.id),
                     "location",

@@ -5,13 +5,18 @@ use std::sync::Arc;
 use wego_protocol::net::PeerId;
 use wego_protocol::{BattleId, ClientMessage, Plan, Reason};
 
+use super::cluster::Outreach;
 use super::lobby::{Lobby, Place};
 use crate::room::{Arrival, Command, Errand, Way, refusal};
 
+/// All work on characters that are in no location goes by this room, which does not exist, so that
+/// it keeps its order.
+pub(super) const PORTER: BattleId = BattleId(0);
+
 impl Lobby {
     pub(super) fn enter_world(&mut self, account: &Arc<str>) -> Result<(), Reason> {
-        let site = self.config.world.as_ref().ok_or(Reason::NO_WORLD)?.location("").id;
-        self.place(account, Place::World { site, leaving: false });
+        self.config.world.as_ref().ok_or(Reason::NO_WORLD)?;
+        self.place(account, Place::World { site: PORTER, leaving: false });
         let (account, name) = (account.clone(), String::new());
         self.fetch(Arrival { account, name, peer: None, character: None, way: Way::Login });
         Ok(())
@@ -34,13 +39,11 @@ impl Lobby {
         true
     }
 
-    /// All work on characters that are in no location goes by one room, so it keeps its order.
-    pub(super) fn porter(&self) -> BattleId {
-        self.config.world.as_ref().map_or(BattleId(0), |world| world.location("").id)
-    }
-
     fn fetch(&mut self, arrival: Arrival) {
-        self.commands.push((self.porter(), Command::Fetch(Box::new(arrival))));
+        if let Place::World { leaving, .. } = self.place_of(&arrival.account) {
+            self.place(&arrival.account, Place::World { site: PORTER, leaving });
+        }
+        self.commands.push((PORTER, Command::Fetch(Box::new(arrival))));
     }
 
     /// Takes a player whom a location has let go, or turned away, to where his character is.
@@ -68,6 +71,9 @@ impl Lobby {
         let site = world
             .location(arrival.character.as_ref().map_or("", |character| &character.location))
             .id;
+        if !self.sites.contains(&site) {
+            return self.reach_out(Outreach::ToSite(account, site));
+        }
         let arrival = Arrival { name: known.name.clone(), peer, ..arrival };
         self.place(&account, Place::World { site, leaving: false });
         self.commands.push((site, Command::World(account, Errand::Arrive(Box::new(arrival)))));

@@ -12,6 +12,7 @@ use crate::config::SessionLimits;
 pub(super) struct Visitor {
     /// Once he has logged in.
     pub(super) account: Option<Arc<str>>,
+    /// Nothing that he says is heard: he is being sent away, or his account is being claimed.
     pub(super) dismissed: bool,
     pub(super) messages: Allowance,
     pub(super) excess: Allowance,

@@ -39,6 +39,14 @@ impl Archive {
         folder.join(format!("{:016x}.{EXTENSION}", battle.0))
     }
 
+    /// Oldest first. A file that is not named after a battle is left out.
+    pub(crate) fn read_all(&self) -> impl Iterator<Item = io::Result<(BattleId, Vec<u8>)>> {
+        self.files.iter().filter_map(|(path, _)| {
+            let battle = u64::from_str_radix(path.file_stem()?.to_str()?, 16).ok()?;
+            Some(fs::read(path).map(|bytes| (BattleId(battle), bytes)))
+        })
+    }
+
     /// The file appears whole or not at all.
     pub(crate) fn save(&mut self, battle: BattleId, replay: &[u8]) -> io::Result<()> {
         let path = Self::path(&self.folder, battle);

@@ -8,7 +8,7 @@ mod recovery;
 mod shard;
 mod site;
 
-pub(crate) use recovery::recover;
+pub(crate) use recovery::{describe, recover, reopen};
 pub(crate) use shard::Shard;
 pub(crate) use site::{Arrival, Way};
 
@@ -58,6 +58,13 @@ pub(crate) enum Command {
     Reconfigure(Arc<Config>),
     /// For a location: commits the steps that could otherwise wait.
     Save,
+    /// For a location: commits, and gives itself up to another server. Unless `at_once`, only if it
+    /// has no battle.
+    HandOver {
+        at_once: bool,
+    },
+    /// Another server has the room, so nothing more of it counts.
+    Abandon,
     /// For a location, about an account.
     World(Arc<str>, Errand),
     #[cfg(test)]
@@ -108,6 +115,8 @@ pub(crate) enum Output {
     /// A location has let a player go, or has turned him away for this reason.
     Released(Box<Arrival>, Option<Reason>),
     Closed,
+    /// It has been handed over, or taken over. Its players must find it anew.
+    Gone,
 }
 
 /// The end of a battle. A room keeps none of its replay in memory but for the last lines.

@@ -38,6 +38,10 @@ impl Shard {
                 self.open(now, id, || Ok(Box::new(Site::open(now, *start, settings))))
             }
             Command::Fetch(arrival) => self.outputs.push((id, Output::Fetched(arrival))),
+            Command::Abandon => {
+                self.rooms.remove(&id);
+                self.timers.set(id, Moment::NEVER);
+            }
             Command::Job(job) => self.outputs.push((id, Output::Job(Some(job)))),
             #[cfg(test)]
             Command::Panic => self.serve(now, id, |_| panic!("a test asked for it")),
@@ -99,18 +103,21 @@ impl Shard {
         let Some(room) = self.rooms.get_mut(&id) else { return };
         let served = catch_unwind(AssertUnwindSafe(|| {
             work(room.as_mut());
-            room.advance(now);
+            if !room.outputs().iter().any(|output| matches!(output, Output::Gone)) {
+                room.advance(now);
+            }
         }));
         if served.is_err() {
             tracing::error!(battle = %format_args!("{:016x}", id.0), "a room panicked");
             metrics::counter!(crate::metrics::PANICS).increment(1);
             room.recover(now);
         }
-        let closed = room.outputs().iter().any(|output| matches!(output, Output::Closed));
+        let closed =
+            room.outputs().iter().any(|output| matches!(output, Output::Closed | Output::Gone));
         self.outputs.extend(room.outputs().drain(..).map(|output| (id, output)));
         self.timers.set(id, room.next_deadline().max(now));
         if closed {
-            self.rooms.remove(&id);
+            self.obey(now, id, Command::Abandon);
         }
     }
 }

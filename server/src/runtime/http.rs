@@ -1,10 +1,12 @@
-//! An HTTP port on a thread of its own, which no slow or oversized request can hold up.
+//! An HTTP port on a thread of its own, which no slow or oversized request can hold up, and
+//! requests to other programs.
 
 use std::convert::Infallible;
 use std::io;
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use anyhow::Context;
 use http_body_util::Full;
 use hyper::body::{Bytes, Incoming};
 use hyper::header::{CONTENT_TYPE, HeaderValue};
@@ -77,4 +79,30 @@ async fn accept<F: Future<Output = Reply> + Send + 'static>(
             .serve_connection(TokioIo::new(stream), service);
         connections.push(tokio::spawn(tokio::time::timeout(TIMEOUT, connection)));
     }
+}
+
+/// One request to another program, never by a proxy. It waits for the reply, whatever its status.
+pub(crate) fn fetch(
+    method: &str,
+    url: &str,
+    headers: &[(&str, &str)],
+    body: &[u8],
+    timeout: Duration,
+) -> anyhow::Result<(StatusCode, Vec<u8>)> {
+    const MAX_REPLY_BYTES: u64 = 1 << 30;
+    let agent = ureq::Agent::config_builder()
+        .http_status_as_error(false)
+        .proxy(None)
+        .max_redirects(0)
+        .timeout_global(Some(timeout));
+    let request =
+        Request::builder().method(method).uri(url).header(CONTENT_TYPE, "application/json");
+    let request =
+        headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+    let mut reply = agent
+        .build()
+        .new_agent()
+        .run(request.body(body)?)
+        .with_context(|| format!("cannot reach {url}"))?;
+    Ok((reply.status(), reply.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_vec()?))
 }

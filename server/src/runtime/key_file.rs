@@ -8,9 +8,10 @@ use wego_formats::Source;
 use wego_protocol::net::{Entropy, ServerKey};
 
 use crate::config::Settings;
+use crate::store::Postgres;
 
 /// Made on first use, unless the host names a file. A damaged file is never replaced: clients have pinned its key.
-pub(crate) fn server_key(settings: &Settings) -> anyhow::Result<ServerKey> {
+pub(crate) fn key_secret(settings: &Settings) -> anyhow::Result<[u8; 32]> {
     let (data_dir, given) = (&settings.data_dir, settings.key_file != Path::new(""));
     let path = if given { settings.key_file.clone() } else { data_dir.join("server.key") };
     if !given && !path.exists() {
@@ -23,7 +24,18 @@ pub(crate) fn server_key(settings: &Settings) -> anyhow::Result<ServerKey> {
         "{}: expected 64 hex digits; restore the file, or delete it for a new key that clients must pin anew",
         path.display()
     );
-    Ok(ServerKey::from_secret(secret))
+    Ok(secret)
+}
+
+/// Servers that share a database share the key in it, unless the host names a file.
+pub(crate) fn server_key(settings: &Settings) -> anyhow::Result<ServerKey> {
+    let is_stored = !settings.database.is_empty() && settings.key_file == Path::new("");
+    let secret = if is_stored {
+        Postgres::prepare(&settings.database)?.server_key()
+    } else {
+        key_secret(settings)
+    };
+    secret.map(ServerKey::from_secret)
 }
 
 /// The file appears whole, and readable by its owner alone.

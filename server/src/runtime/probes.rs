@@ -47,7 +47,10 @@ impl Probes {
             "/readyz" if self.draining.load(Ordering::Relaxed) => {
                 (StatusCode::SERVICE_UNAVAILABLE, "draining\n".into())
             }
-            "/readyz" if self.outages.is_on() => {
+            "/readyz" if self.outages.is_fenced() => {
+                (StatusCode::SERVICE_UNAVAILABLE, "the lease has run out\n".into())
+            }
+            "/readyz" if self.outages.is_failing() => {
                 (StatusCode::SERVICE_UNAVAILABLE, "the store is failing\n".into())
             }
             "/healthz" | "/readyz" => (StatusCode::OK, "ok\n".into()),

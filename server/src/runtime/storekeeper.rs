@@ -1,7 +1,6 @@
 //! The store's thread: it saves what rooms put out, and only then lets it be sent.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -10,6 +9,7 @@ use metrics::{counter, histogram};
 use mio::Waker;
 use wego_protocol::BattleId;
 
+use super::Outages;
 use super::workers::QUEUED_BATCHES;
 use crate::metrics as names;
 use crate::replay::Archive;
@@ -20,7 +20,8 @@ pub(super) const RETRY: Duration = Duration::from_millis(100);
 
 pub(super) struct Storekeeper {
     pub(super) store: Box<dyn Store>,
-    pub(super) archive: Archive,
+    /// `None` if the store keeps the replays.
+    pub(super) archive: Option<Archive>,
     pub(super) outages: Arc<Outages>,
     /// The least time from one commit to the next.
     pub(super) pause: Duration,
@@ -65,7 +66,7 @@ impl Storekeeper {
         let (started, writes) =
             (Instant::now(), group.iter().any(|(_, output)| matches!(output, Output::Commit(_))));
         self.insist(|store| keep(store, group));
-        if self.outages.set(false) {
+        if self.outages.set_failing(false) {
             tracing::info!("the store works again");
         }
         if writes {
@@ -77,7 +78,7 @@ impl Storekeeper {
     fn insist(&mut self, mut work: impl FnMut(&mut dyn Store) -> anyhow::Result<()>) {
         while let Err(error) = work(self.store.as_mut()) {
             counter!(names::STORE_ERRORS).increment(1);
-            if self.outages.set(true) {
+            if self.outages.set_failing(true) {
                 tracing::error!(
                     error = format!("{error:#}"),
                     "the store is failing, so results are held back"
@@ -88,7 +89,8 @@ impl Storekeeper {
     }
 
     fn save(&mut self, battle: BattleId, replay: &[u8]) -> std::io::Result<()> {
-        self.archive.save(battle, replay).inspect(|()| counter!(names::REPLAYS).increment(1))
+        let saved = self.archive.as_mut().map_or(Ok(()), |archive| archive.save(battle, replay));
+        saved.inspect(|()| counter!(names::REPLAYS).increment(1))
     }
 }
 
@@ -98,25 +100,4 @@ fn replays(group: &Outputs) -> Vec<(BattleId, Arc<[u8]>)> {
         _ => None,
     };
     group.iter().filter_map(replay).collect()
-}
-
-/// Counts the starts and ends of the store's outages, so it is odd during one.
-#[derive(Default)]
-pub(super) struct Outages(AtomicU64);
-
-impl Outages {
-    pub(super) fn is_on(&self) -> bool {
-        self.count() % 2 == 1
-    }
-
-    pub(super) fn count(&self) -> u64 {
-        self.0.load(Ordering::Relaxed)
-    }
-
-    /// Says whether that is a change.
-    fn set(&self, on: bool) -> bool {
-        let changes = self.is_on() != on;
-        self.0.fetch_add(changes.into(), Ordering::Relaxed);
-        changes
-    }
 }

@@ -15,7 +15,8 @@ use mio::Waker;
 use wego_protocol::BattleId;
 use wego_protocol::net::Clock;
 
-use super::storekeeper::{Outages, RETRY, Storekeeper, Unsaved};
+use super::Outages;
+use super::storekeeper::{RETRY, Storekeeper, Unsaved};
 use crate::config::Settings;
 use crate::room::{Commands, Outputs, RoomSettings, Shard};
 
@@ -30,6 +31,8 @@ pub(super) struct Workers {
     outputs: Receiver<Outputs>,
     threads: Vec<JoinHandle<()>>,
     held: metrics::Gauge,
+    /// Dropping it ends workers that are sitting out an outage.
+    in_service: Arc<()>,
 }
 
 impl Workers {
@@ -60,16 +63,25 @@ impl Workers {
                 .spawn(move || keeper.run(&unsaved, &saved, &waker))?,
         ];
         let rooms = RoomSettings::of(settings, super::unix_ms().saturating_sub(clock.now().0));
-        let mut queues = Vec::new();
+        let (mut queues, in_service) = (Vec::new(), Arc::new(()));
         for index in 0..count {
             let ((queue, commands), outlet) = (sync_channel(QUEUED_BATCHES), outlet.clone());
-            let (shard, outages) = (Shard::new(rooms), outages.clone());
+            let (shard, outages, in_service) =
+                (Shard::new(rooms), outages.clone(), Arc::downgrade(&in_service));
             threads.push(thread::Builder::new().name(format!("rooms-{index}")).spawn(
-                move || work(shard, clock, &commands, outlet, &outages).unwrap_or_default(),
+                move || {
+                    work(shard, clock, &commands, outlet, &outages, &in_service).unwrap_or_default()
+                },
             )?);
             queues.push((queue, Vec::new()));
         }
-        Ok(Self { queues, outputs, threads, held: metrics::gauge!(crate::metrics::BACKLOG) })
+        Ok(Self {
+            queues,
+            outputs,
+            threads,
+            in_service,
+            held: metrics::gauge!(crate::metrics::BACKLOG),
+        })
     }
 
     /// Passes commands on, each to its room's worker. Says whether the workers are too far behind.
@@ -103,6 +115,7 @@ impl Workers {
     /// Gives what is under way some time to be committed. What is not was never told to anyone.
     pub(super) fn finish(mut self) {
         self.queues.clear();
+        drop(self.in_service);
         while self.outputs.recv_timeout(Duration::from_secs(2)).is_ok() {}
     }
 }
@@ -143,6 +156,7 @@ fn work(
     commands: &Receiver<Commands>,
     mut outlet: Outlet,
     outages: &Outages,
+    in_service: &Weak<()>,
 ) -> Option<()> {
     let mut pass_on = |shard: &mut Shard| outlet.send(shard.take_outputs());
     let mut seen = 0;
@@ -155,6 +169,10 @@ fn work(
         };
         // No timer may run out on players who are being told nothing.
         while outages.is_on() {
+            // Its server has been replaced, or has stopped.
+            if in_service.strong_count() == 0 {
+                return None;
+            }
             thread::sleep(RETRY);
         }
         if std::mem::replace(&mut seen, outages.count()) != seen {

@@ -1,5 +1,6 @@
 //! Whatever holds items in the world. Kinds of item go by name, so the catalog can change.
 
+use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use wego_protocol::{Item, ItemId, Pose, Slot, Stats};
 use wego_sim::Rules;
@@ -48,6 +49,17 @@ pub(crate) struct StoredItem {
 }
 
 impl Holder {
+    /// Its kind as a store spells it, and its document.
+    pub(super) fn to_row(&self) -> serde_json::Result<(String, String)> {
+        Ok((format!("{:?}", self.kind).to_lowercase(), serde_json::to_string(self)?))
+    }
+
+    pub(super) fn from_row(key: String, document: &str) -> anyhow::Result<(String, Self)> {
+        let holder = serde_json::from_str(document)
+            .with_context(|| format!("the stored {key:?} is damaged"))?;
+        Ok((key, holder))
+    }
+
     pub(crate) fn newcomer() -> Self {
         Self { health: u16::MAX, newcomer: true, ..Self::default() }
     }

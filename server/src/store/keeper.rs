@@ -29,11 +29,27 @@ pub(crate) fn keep(store: &mut dyn Store, batch: &mut Outputs) -> anyhow::Result
         if let Output::Commit(commit) = output { Some(&**commit) } else { None }
     });
     let commits: Vec<&Commit> = commits.collect();
-    let stale = if commits.is_empty() { Vec::new() } else { store.commit(&commits)? };
+    let replays = batch.iter().filter_map(|(room, output)| {
+        if let Output::Replay(battle, replay) = output {
+            Some((*room, *battle, &**replay))
+        } else {
+            None
+        }
+    });
+    let replays: Vec<_> = replays.collect();
+    let mut stale = if commits.is_empty() && replays.is_empty() {
+        Vec::new()
+    } else {
+        store.commit(&commits, &replays)?
+    };
+    stale.sort_unstable();
+    stale.dedup();
     for room in &stale {
-        tracing::error!(battle = %format_args!("{:016x}", room.0), "another server has taken this room over");
+        tracing::warn!(battle = %format_args!("{:016x}", room.0), "another server has taken this room over");
     }
     batch.retain(|(room, output)| !matches!(output, Output::Commit(_)) && !stale.contains(room));
+    metrics::counter!(crate::metrics::STALE).increment(stale.len() as u64);
+    batch.extend(stale.into_iter().map(|room| (room, Output::Gone)));
     for (_, output) in batch {
         match output {
             Output::Fetched(arrival) => arrival.character = store.collect(&arrival.account)?,

@@ -3,16 +3,22 @@
 mod audit;
 mod holder;
 mod keeper;
+mod postgres;
 mod records;
 mod sqlite;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use audit::audit;
 pub(crate) use holder::{Holder, HolderKind, StoredItem};
 pub(crate) use keeper::{keep, unfold};
+pub(crate) use postgres::{Keeper, Member, Postgres, Question, Site};
 pub(crate) use records::{
     AccountRecord, Delivery, FinishedBattle, Parcel, Penalty, Records, Sanction,
 };
 pub(crate) use sqlite::Sqlite;
+
+use std::sync::Arc;
 
 use wego_protocol::{BattleId, ItemId, Outcome};
 
@@ -20,9 +26,15 @@ use wego_protocol::{BattleId, ItemId, Outcome};
 pub(crate) trait Store: Records + Send {
     /// Makes all of them durable, or none. Returns the rooms that another owner has taken over,
     /// whose commits were left out.
-    fn commit(&mut self, commits: &[&Commit]) -> anyhow::Result<Vec<BattleId>>;
+    ///
+    /// A store that servers share also keeps the replays of the rooms that are not stale.
+    fn commit(
+        &mut self,
+        commits: &[&Commit],
+        replays: &[NewReplay<'_>],
+    ) -> anyhow::Result<Vec<BattleId>>;
 
-    /// Takes over every room, newest first, by raising its epoch.
+    /// Takes over every room that has no living owner, newest first, by raising its epoch.
     fn claim_rooms(&mut self) -> anyhow::Result<Vec<StoredRoom>>;
 
     /// A room's replay so far.
@@ -39,6 +51,9 @@ pub(crate) trait Store: Records + Send {
 
 /// Work for the store's thread. It runs after the commits that were queued before it.
 pub(crate) type Job = Box<dyn FnOnce(&mut dyn Store) + Send>;
+
+/// The room that it comes from, its battle, and the file.
+pub(crate) type NewReplay<'a> = (BattleId, BattleId, &'a [u8]);
 
 /// One step of one room.
 #[derive(Default)]
@@ -60,6 +75,10 @@ pub(crate) struct Commit {
     /// Ids and names.
     pub(crate) accounts: Vec<(String, String)>,
     pub(crate) result: Option<BattleResult>,
+    /// The accounts that can be nowhere else until it lets them go.
+    pub(crate) seated: Vec<Arc<str>>,
+    /// Whether its owner gives it up, for another server to take.
+    pub(crate) hands_over: bool,
 }
 
 pub(crate) struct BattleResult {
@@ -73,6 +92,7 @@ pub(crate) struct BattleResult {
 
 pub(crate) struct StoredRoom {
     pub(crate) journal: Journal,
+    /// Empty for a location that has never committed.
     pub(crate) state: String,
     pub(crate) log: Vec<u8>,
 }
@@ -89,6 +109,14 @@ pub(crate) struct Journal {
     pub(crate) room: BattleId,
     epoch: u32,
     sequence: u32,
+}
+
+impl Commit {
+    /// Whether it comes after the one with this number. If not, an earlier try was reported as
+    /// failed, and went through.
+    fn follows(&self, sequence: u32) -> bool {
+        self.sequence.wrapping_sub(sequence).cast_signed() > 0
+    }
 }
 
 impl Journal {

@@ -12,6 +12,14 @@ pub(crate) trait Records {
 
     fn result(&mut self, battle: BattleId) -> anyhow::Result<Option<FinishedBattle>>;
 
+    /// Whether any server has this room.
+    fn is_running(&mut self, battle: BattleId) -> anyhow::Result<bool>;
+
+    /// Only a store that servers share keeps them.
+    fn replay(&mut self, _: BattleId) -> anyhow::Result<Option<Vec<u8>>> {
+        Ok(None)
+    }
+
     fn account(&mut self, id: &str) -> anyhow::Result<Option<AccountRecord>>;
 
     /// Ids that start with `prefix`, sort after `after`, and have not played since `idle_since`.
@@ -23,7 +31,8 @@ pub(crate) trait Records {
         limit: u32,
     ) -> anyhow::Result<Vec<String>>;
 
-    /// With their characters, items and parcels. Returns how many there were.
+    /// With their characters, items and parcels, but for those that another server holds. Returns how
+    /// many there were.
     fn delete_accounts(&mut self, ids: &[String]) -> anyhow::Result<usize>;
 
     fn sanctions(&mut self) -> anyhow::Result<Vec<(String, Penalty, Sanction)>>;

@@ -13,7 +13,7 @@ use crate::people::Person;
 use crate::running::{Server, TOKEN, WITH_ADMIN, program, run, wait_for};
 
 /// The status and the body.
-fn call(server: &Server, token: &str, line: &str, body: &str) -> (u16, String) {
+pub(crate) fn call(server: &Server, token: &str, line: &str, body: &str) -> (u16, String) {
     let (mut stream, mut reply) =
         (TcpStream::connect(server.admin_address()).unwrap(), String::new());
     let head = format!(
@@ -55,7 +55,10 @@ fn every_described_route_exists() {
     let (mut path, mut routes) = (String::new(), 0);
     for line in call(&server, TOKEN, "GET /openapi.yaml", "").1.lines() {
         if let Some(rest) = line.strip_prefix("  /") {
-            path = format!("/{}", rest.trim_end_matches(':').replace(['{', '}'], ""));
+            path = format!(
+                "/{}",
+                rest.trim_end_matches(':').replace("{account}", "user:a").replace(['{', '}'], "")
+            );
         } else if let Some(method @ ("get" | "put" | "post" | "delete")) =
             line.trim().strip_suffix(':')
         {
@@ -64,7 +67,7 @@ fn every_described_route_exists() {
             routes += 1;
         }
     }
-    assert_eq!(routes, 21);
+    assert_eq!(routes, 22);
     assert!(call(&server, TOKEN, "POST /v1/status", "").1.contains("no such route"));
 }
 

@@ -1,7 +1,10 @@
 //! The built program, with real files and real sockets on loopback.
 
 mod admin;
+mod agones;
+mod cluster;
 mod commands;
+mod database;
 mod hostile;
 mod lifecycle;
 mod monitoring;

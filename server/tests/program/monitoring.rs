@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde_json::Value;
 use wego_bots::Swarm;
 
-use crate::running::{Server, bots, run, wait_for};
+use crate::running::{Server, bots, free_address, run, wait_for};
 
 fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
@@ -69,10 +69,6 @@ impl Drop for Prometheus {
         self.0.kill().ok();
         self.0.wait().ok();
     }
-}
-
-fn free_address() -> std::net::SocketAddr {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap()
 }
 
 fn promtool(arguments: &[&str]) -> (bool, String) {

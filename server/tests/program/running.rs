@@ -30,6 +30,10 @@ pub(crate) fn bots(arguments: &[&str]) -> (u8, String) {
     (code, String::from_utf8(out).unwrap())
 }
 
+pub(crate) fn free_address() -> SocketAddr {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap()
+}
+
 /// The limit only keeps a broken test from hanging.
 pub(crate) fn wait_for<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
     let started = Instant::now();
@@ -171,7 +175,10 @@ fn launch(folder: &Path, settings: &[&str]) -> (Child, SocketAddr, SocketAddr) {
         if setting.starts_with("--") { (*setting).to_owned() } else { format!("--set={setting}") }
     });
     let log = folder.join("log");
+    let (variables, flags): (Vec<_>, Vec<_>) =
+        flags.partition(|flag| flag.starts_with("--set=AGONES_"));
     let mut process = program()
+        .envs(variables.iter().filter_map(|flag| flag["--set=".len()..].split_once('=')))
         .arg("--data-dir")
         .arg(folder)
         .args(flags)

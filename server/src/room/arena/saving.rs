@@ -36,10 +36,10 @@ impl StoredArena {
     pub(in crate::room) fn new(
         journal: Journal,
         saved: SavedArena,
-        log: Vec<u8>,
+        log: &[u8],
     ) -> anyhow::Result<Self> {
         let header =
-            Replay::read(&format!("the stored battle {:016x}", journal.room.0), &log[..])?.header;
+            Replay::read(&format!("the stored battle {:016x}", journal.room.0), log)?.header;
         Ok(Self { journal, saved, header })
     }
 
@@ -49,7 +49,13 @@ impl StoredArena {
 
     /// The accounts that have a seat in it.
     pub(crate) fn seats(&self) -> Vec<(Arc<str>, Seat)> {
-        let seated = self.saved.accounts.iter().zip(0..).filter(|((_, seated), _)| *seated);
+        self.saved.seats()
+    }
+}
+
+impl SavedArena {
+    pub(in crate::room) fn seats(&self) -> Vec<(Arc<str>, Seat)> {
+        let seated = self.accounts.iter().zip(0..).filter(|((_, seated), _)| *seated);
         seated.map(|((account, _), seat)| (account.clone(), Seat(seat))).collect()
     }
 }
@@ -109,6 +115,12 @@ impl Room {
         if commit.state.is_some() {
             commit.log = self.recorder.take_unsaved();
         }
+        commit.seated = self
+            .chairs
+            .iter()
+            .filter(|chair| chair.is_kept())
+            .map(|chair| chair.account.clone())
+            .collect();
         if commit.sequence == 1 {
             commit.accounts = people()
                 .map(|chair| (chair.account.to_string(), chair.info.name.clone()))

@@ -88,16 +88,15 @@ impl SiteStart {
     pub(in crate::room) fn new(
         (world, location): (Arc<World>, Arc<Location>),
         journal: Journal,
-        saved: Option<SavedSite>,
-        log: Vec<u8>,
+        saved: SavedSite,
+        log: &[u8],
         holders: BTreeMap<String, Holder>,
         (entropy, dice): (Entropy, Entropy),
     ) -> anyhow::Result<Self> {
-        let saved = saved.unwrap_or_default();
         let setup = saved
             .fight
             .as_ref()
-            .map(|_| Replay::read(&location.name, &log[..]).map(|replay| replay.header.setup))
+            .map(|_| Replay::read(&location.name, log).map(|replay| replay.header.setup))
             .transpose()?;
         Ok(Self { world, location, journal, saved, setup, holders, entropy, dice })
     }
@@ -288,6 +287,10 @@ impl Site {
         );
         let result = self.abort(interrupted);
         self.release_guests();
+        self.commit_as_resting(result);
+    }
+
+    fn commit_as_resting(&mut self, result: Option<BattleResult>) {
         let state =
             Saved::Location(SavedSite { respawns: self.books.respawns.clone(), fight: None });
         let commit = self.books.journal.next(Some(state.to_json()));
@@ -374,9 +377,10 @@ impl Site {
             log = running.recorder.take_unsaved();
         }
         let books = &mut self.books;
-        let mut commit = books.journal.next(Some(
-            Saved::Location(SavedSite { respawns: books.respawns.clone(), fight }).to_json(),
-        ));
+        let saved = SavedSite { respawns: books.respawns.clone(), fight };
+        let seated = saved.fighters();
+        let mut commit = books.journal.next(Some(Saved::Location(saved).to_json()));
+        commit.seated = seated;
         (commit.holders, commit.log, commit.clears_log, commit.result) =
             (holders, log, books.result.is_some(), books.result.take());
         (commit.made, commit.destroyed) =
@@ -385,6 +389,19 @@ impl Site {
         (books.saved, books.saved_respawns, books.next_lazy_save) =
             (present, books.respawns.clone(), Moment::NEVER);
         self.outputs.push(Output::Commit(Box::new(commit)));
+    }
+
+    pub(super) fn hand_over(&mut self) {
+        if matches!(self.stage, Stage::Resting(_)) {
+            // Nothing is on the field, so the last commit stands as it is.
+            self.commit_as_resting(None);
+        } else {
+            self.save();
+        }
+        if let Some(Output::Commit(commit)) = self.outputs.last_mut() {
+            commit.hands_over = true;
+        }
+        self.outputs.push(Output::Gone);
     }
 
     fn present_holders(&mut self) -> BTreeMap<String, Holder> {

@@ -72,6 +72,9 @@ impl Tenant for Site {
     fn obey(&mut self, now: Moment, command: Command) {
         match command {
             Command::World(account, errand) => self.run_errand(now, &account, errand),
+            Command::HandOver { at_once } if at_once || !matches!(self.stage, Stage::Fight(_)) => {
+                self.hand_over()
+            }
             Command::Reconfigure(config) => self.reconfigure(now, &config),
             Command::Save if matches!(self.stage, Stage::Travel(_)) => self.save(),
             _ => {}

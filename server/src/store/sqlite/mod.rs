@@ -12,7 +12,7 @@ use rusqlite::{
 };
 use wego_protocol::{BattleId, ItemId};
 
-use super::{Census, Commit, Holder, Journal, Store, StoredRoom};
+use super::{Census, Commit, Holder, Journal, NewReplay, Store, StoredRoom};
 
 const FILE: &str = "wego.db";
 /// "wego", which marks the file as ours.
@@ -21,7 +21,7 @@ const APPLICATION: i32 = 0x7765_676f;
 const MIGRATIONS: &[&str] = &[include_str!("schema-1.sql"), include_str!("schema-2.sql")];
 
 pub(crate) struct Sqlite {
-    connection: Connection,
+    pub(super) connection: Connection,
     /// The system lets go of it when the process ends, however that happens.
     _lock: Option<File>,
 }
@@ -120,7 +120,11 @@ fn migrate(mut connection: Connection, migrations: &[&str]) -> anyhow::Result<Co
 }
 
 impl Store for Sqlite {
-    fn commit(&mut self, commits: &[&Commit]) -> anyhow::Result<Vec<BattleId>> {
+    fn commit(
+        &mut self,
+        commits: &[&Commit],
+        _: &[NewReplay<'_>],
+    ) -> anyhow::Result<Vec<BattleId>> {
         let transaction =
             self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let mut stale = Vec::new();
@@ -132,10 +136,7 @@ impl Store for Sqlite {
                 .optional()?;
             match stored.unwrap_or((1, 0)) {
                 (epoch, _) if commit.epoch != epoch => stale.push(commit.room),
-                (_, sequence) if commit.sequence.wrapping_sub(sequence).cast_signed() > 0 => {
-                    write(&transaction, commit)?
-                }
-                // An earlier try was reported as failed, and went through.
+                (_, sequence) if commit.follows(sequence) => write(&transaction, commit)?,
                 _ => {}
             }
         }
@@ -207,8 +208,7 @@ fn character(connection: &Connection, account: &str) -> anyhow::Result<Option<Ho
 }
 
 fn put_holder(connection: &Connection, key: &str, holder: &Holder) -> anyhow::Result<usize> {
-    let (kind, document) =
-        (format!("{:?}", holder.kind).to_lowercase(), serde_json::to_string(holder)?);
+    let (kind, document) = holder.to_row()?;
     let mut put =
         connection.prepare_cached("INSERT OR REPLACE INTO holders VALUES (?, ?, ?, ?)")?;
     Ok(put.execute(params![key, kind, holder.location, document])?)
@@ -221,15 +221,9 @@ fn holders(
 ) -> anyhow::Result<Vec<(String, Holder)>> {
     let mut query = connection
         .prepare_cached(&format!("SELECT key, document FROM holders WHERE {condition}"))?;
-    let rows =
-        query.query_map(values, |row| Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?)))?;
-    let parse = |row: rusqlite::Result<(String, String)>| {
-        let (key, document) = row?;
-        let holder = serde_json::from_str(&document)
-            .with_context(|| format!("the stored {key:?} is damaged"))?;
-        Ok((key, holder))
-    };
-    rows.map(parse).collect()
+    query
+        .query_and_then(values, |row| Holder::from_row(row.get(0)?, row.get_ref(1)?.as_str()?))?
+        .collect()
 }
 
 fn write(transaction: &Transaction<'_>, commit: &Commit) -> anyhow::Result<()> {
@@ -309,24 +303,5 @@ mod tests {
         assert!(open(&steps).is_err());
         assert_eq!(state(open(&steps[..1]).unwrap()), (1, 1));
         assert_eq!([0, 1].map(|_| state(open(&steps[..2]).unwrap())), [(2, 10); 2]);
-    }
-
-    #[test]
-    fn a_commit_counts_once_and_a_stale_room_fails_alone() {
-        let mut store = Sqlite::in_memory();
-        let (mut old, mut new) = (Journal::new(BattleId(u64::MAX)), Journal::new(BattleId(2)));
-        let first = Commit { log: vec![1], ..old.next(Some("first".into())) };
-        assert_eq!(store.commit(&[&first, &first]).unwrap(), []);
-        store.claim_rooms().unwrap();
-        assert_eq!(
-            store
-                .commit(&[&old.next(Some("stale".into())), &new.next(Some("other".into()))])
-                .unwrap(),
-            [old.room]
-        );
-        let mut found: Vec<_> =
-            store.claim_rooms().unwrap().into_iter().map(|room| (room.state, room.log)).collect();
-        found.sort();
-        assert_eq!(found, [("first".into(), vec![1]), ("other".into(), vec![])]);
     }
 }

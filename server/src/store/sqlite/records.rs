@@ -17,6 +17,13 @@ impl Records for Sqlite {
         Ok(results(&self.connection, "battle = ?", [battle.0 as i64])?.pop())
     }
 
+    fn is_running(&mut self, battle: BattleId) -> anyhow::Result<bool> {
+        Ok(self
+            .connection
+            .prepare_cached("SELECT 1 FROM rooms WHERE id = ?")?
+            .exists([battle.0 as i64])?)
+    }
+
     fn account(&mut self, id: &str) -> anyhow::Result<Option<AccountRecord>> {
         let sql = "SELECT name, created, last_played FROM accounts WHERE id = ?";
         let found = self.connection.query_row(sql, [id], |row| {

@@ -1,0 +1,42 @@
+//! The servers of one world that a player knows, and which of them he dials.
+
+use std::net::SocketAddr;
+
+/// Of those that he was not given but sent to.
+const MAX_LEARNT: usize = 8;
+
+#[derive(Default)]
+pub(crate) struct Directory {
+    all: Vec<SocketAddr>,
+    /// So many at the front were given, and are never forgotten.
+    given: usize,
+    current: usize,
+}
+
+impl Directory {
+    pub(crate) fn new(all: Vec<SocketAddr>) -> Self {
+        Self { given: all.len(), all, current: 0 }
+    }
+
+    pub(crate) fn current(&self) -> Option<SocketAddr> {
+        self.all.get(self.current).copied()
+    }
+
+    pub(crate) fn has_another(&self) -> bool {
+        self.all.len() > 1
+    }
+
+    pub(crate) fn turn_to_next(&mut self) {
+        self.current = (self.current + 1) % self.all.len().max(1);
+    }
+
+    pub(crate) fn turn_to(&mut self, address: SocketAddr) {
+        if !self.all.contains(&address) {
+            if self.all.len() == self.given + MAX_LEARNT {
+                self.all.remove(self.given);
+            }
+            self.all.push(address);
+        }
+        self.current = self.all.iter().position(|known| *known == address).unwrap_or(0);
+    }
+}

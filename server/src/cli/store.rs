@@ -1,0 +1,56 @@
+//! `audit`, `backup` and `move-store`.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::ensure;
+use wego_formats::printable;
+
+use crate::config::{Config, Settings};
+use crate::replay::Archive;
+use crate::room::describe;
+use crate::runtime::key_secret;
+use crate::store::{Postgres, Sqlite, Store, audit};
+
+pub(super) fn print_audit(config: &Config, out: &mut impl Write) -> anyhow::Result<()> {
+    let census = match config.settings.database.as_str() {
+        "" => Sqlite::read(&config.settings.data_dir)?.census()?,
+        url => Postgres::read(url)?.census()?,
+    };
+    let audit = audit(&census, &config.catalog);
+    for (kind, count) in &audit.unknown_kinds {
+        writeln!(
+            out,
+            "{count} items are of the kind {kind:?}, which is no longer configured. They are kept."
+        )?;
+    }
+    audit.faults.iter().try_for_each(|fault| writeln!(out, "{}", printable(fault)))?;
+    ensure!(audit.faults.is_empty(), "{} items are not in exactly one place", audit.faults.len());
+    Ok(writeln!(
+        out,
+        "{} items with {} holders: each is in exactly one place.",
+        audit.items, audit.holders
+    )?)
+}
+
+pub(super) fn back_up(settings: &Settings, file: &Path) -> anyhow::Result<()> {
+    ensure!(settings.database.is_empty(), "back PostgreSQL up with its own tools, such as pg_dump");
+    Sqlite::read(&settings.data_dir)?.back_up(file)
+}
+
+/// The data directory keeps all that it has.
+pub(super) fn move_store(settings: &Settings, out: &mut impl Write) -> anyhow::Result<()> {
+    ensure!(!settings.database.is_empty(), "give --database, the PostgreSQL to move to");
+    // The first refuses a directory with no store, and the second one that a server is using.
+    let from = Sqlite::read(&settings.data_dir).and_then(|_| Sqlite::open(&settings.data_dir))?;
+    let archive = Archive::open(&settings.data_dir.join("replays"), settings.replays)?;
+    let counts = Postgres::prepare(&settings.database)?.import(
+        &from,
+        key_secret(settings)?,
+        archive.read_all(),
+        describe,
+    )?;
+    let counts: Vec<String> =
+        counts.iter().map(|(table, count)| format!("{count} {table}")).collect();
+    Ok(writeln!(out, "Moved the server's key, {}.", counts.join(", "))?)
+}

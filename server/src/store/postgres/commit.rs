@@ -1,0 +1,174 @@
+//! A group of commits as a few statements, so that it takes few round trips however large it is.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use wego_protocol::BattleId;
+
+use super::link::Session;
+use crate::store::{Commit, Holder, NewReplay};
+
+pub(super) fn write(
+    session: &mut Session,
+    server: i64,
+    commits: &[&Commit],
+    replays: &[NewReplay<'_>],
+) -> anyhow::Result<Vec<BattleId>> {
+    let rooms =
+        commits.iter().map(|commit| commit.room).chain(replays.iter().map(|(room, ..)| *room));
+    if !session.stands(server)? {
+        return Ok(rooms.collect());
+    }
+    let ids: Vec<i64> = rooms.map(|room| room.0 as i64).collect();
+    let rows = session.query("SELECT id, epoch, sequence, owner FROM rooms WHERE id = ANY($1) ORDER BY id FOR NO KEY UPDATE", &[&ids])?;
+    let stored: BTreeMap<i64, (i64, i64, Option<i64>)> =
+        rows.iter().map(|row| (row.get(0), (row.get(1), row.get(2), row.get(3)))).collect();
+    let (mut stale, mut due) = (Vec::new(), Vec::new());
+    for &commit in commits {
+        let (epoch, sequence, owner) =
+            stored.get(&(commit.room.0 as i64)).copied().unwrap_or((1, 0, Some(server)));
+        if (epoch, owner) != (commit.epoch.into(), Some(server)) {
+            stale.push(commit.room);
+        } else if commit.follows(sequence as u32) {
+            due.push(commit);
+        }
+    }
+    write_rooms(session, server, &due)?;
+    write_logs(session, &due)?;
+    write_holders(
+        session,
+        due.iter()
+            .flat_map(|commit| &commit.holders)
+            .map(|(key, holder)| (&**key, holder.as_ref()))
+            .collect(),
+    )?;
+    write_ledger(session, &due)?;
+    write_outcomes(session, &due)?;
+    let (battles, files): (Vec<i64>, Vec<&[u8]>) = replays
+        .iter()
+        .filter(|(room, ..)| !stale.contains(room))
+        .map(|(_, battle, file)| (battle.0 as i64, *file))
+        .unzip();
+    let sql = "INSERT INTO replays (battle, bytes) SELECT * FROM unnest($1::bigint[], $2::bytea[]) ON CONFLICT DO NOTHING";
+    session.unless(battles.is_empty(), sql, &[&battles, &files])?;
+    Ok(stale)
+}
+
+impl Session {
+    fn unless(
+        &mut self,
+        needless: bool,
+        sql: &'static str,
+        values: super::link::Values<'_>,
+    ) -> anyhow::Result<()> {
+        if needless { Ok(()) } else { self.query(sql, values).map(drop) }
+    }
+}
+
+fn write_rooms(session: &mut Session, server: i64, commits: &[&Commit]) -> anyhow::Result<()> {
+    let last: BTreeMap<i64, &Commit> =
+        commits.iter().map(|commit| (commit.room.0 as i64, *commit)).collect();
+    let (kept, removed): (Vec<&Commit>, Vec<&Commit>) =
+        last.values().partition(|commit| commit.state.is_some());
+    let ids =
+        |commits: &[&Commit]| commits.iter().map(|commit| commit.room.0 as i64).collect::<Vec<_>>();
+    let sequences: Vec<i64> = kept.iter().map(|commit| commit.sequence.into()).collect();
+    let states: Vec<_> = kept.iter().map(|commit| commit.state.as_deref()).collect();
+    let owners: Vec<_> = kept.iter().map(|commit| (!commit.hands_over).then_some(server)).collect();
+    // No account has a line break in it.
+    let seated: Vec<String> = kept.iter().map(|commit| commit.seated.join("\n")).collect();
+    let sql = "INSERT INTO rooms (id, epoch, sequence, state, owner, seated)
+        SELECT id, 1, sequence, state, owner, string_to_array(seated, E'\\n')
+        FROM unnest($1::bigint[], $2::bigint[], $3::text[], $4::bigint[], $5::text[]) AS new (id, sequence, state, owner, seated)
+        ON CONFLICT (id) DO UPDATE
+        SET sequence = excluded.sequence, state = excluded.state, owner = excluded.owner, seated = excluded.seated
+        WHERE rooms.owner = $6 RETURNING id";
+    if !kept.is_empty() {
+        let written =
+            session.query(sql, &[&ids(&kept), &sequences, &states, &owners, &seated, &server])?;
+        // The next try finds that room stale, and lets the others through.
+        anyhow::ensure!(
+            written.len() == kept.len(),
+            "another server has just opened one of these rooms"
+        );
+    }
+    session.unless(removed.is_empty(), "DELETE FROM rooms WHERE id = ANY($1)", &[&ids(&removed)])
+}
+
+fn write_logs(session: &mut Session, commits: &[&Commit]) -> anyhow::Result<()> {
+    let (mut cleared, mut added) = (Vec::new(), Vec::<&Commit>::new());
+    for commit in commits {
+        if commit.clears_log || commit.state.is_none() {
+            cleared.push(commit.room.0 as i64);
+            added.retain(|earlier| earlier.room != commit.room);
+        }
+        added.extend((!commit.log.is_empty()).then_some(*commit));
+    }
+    session.unless(cleared.is_empty(), "DELETE FROM logs WHERE room = ANY($1)", &[&cleared])?;
+    let (rooms, sequences, lines): (Vec<i64>, Vec<i64>, Vec<&[u8]>) = added
+        .iter()
+        .map(|commit| (commit.room.0 as i64, i64::from(commit.sequence), &*commit.log))
+        .collect();
+    let sql = "INSERT INTO logs SELECT * FROM unnest($1::bigint[], $2::bigint[], $3::bytea[]) ON CONFLICT DO NOTHING";
+    session.unless(added.is_empty(), sql, &[&rooms, &sequences, &lines])
+}
+
+/// `None` removes one.
+pub(super) fn write_holders(
+    session: &mut Session,
+    holders: BTreeMap<&str, Option<&Holder>>,
+) -> anyhow::Result<()> {
+    let (mut removed, mut columns) =
+        (Vec::new(), <(Vec<&str>, Vec<String>, Vec<&str>, Vec<String>)>::default());
+    for (key, holder) in holders {
+        match holder {
+            Some(holder) => columns.extend([holder
+                .to_row()
+                .map(|(kind, document)| (key, kind, &*holder.location, document))?]),
+            None => removed.push(key),
+        }
+    }
+    let sql = "INSERT INTO holders SELECT * FROM unnest($1::text[], $2::text[], $3::text[], $4::text[])
+        ON CONFLICT (key) DO UPDATE SET kind = excluded.kind, location = excluded.location, document = excluded.document";
+    session.unless(columns.0.is_empty(), sql, &[&columns.0, &columns.1, &columns.2, &columns.3])?;
+    session.unless(removed.is_empty(), "DELETE FROM holders WHERE key = ANY($1)", &[&removed])
+}
+
+fn write_ledger(session: &mut Session, commits: &[&Commit]) -> anyhow::Result<()> {
+    let (made, kinds): (Vec<i64>, Vec<&str>) = commits
+        .iter()
+        .flat_map(|commit| &commit.made)
+        .map(|(id, kind)| (id.0 as i64, &**kind))
+        .unzip();
+    let sql =
+        "INSERT INTO items SELECT * FROM unnest($1::bigint[], $2::text[]) ON CONFLICT DO NOTHING";
+    session.unless(made.is_empty(), sql, &[&made, &kinds])?;
+    let destroyed: Vec<i64> =
+        commits.iter().flat_map(|commit| &commit.destroyed).map(|id| id.0 as i64).collect();
+    session.unless(destroyed.is_empty(), "DELETE FROM items WHERE id = ANY($1)", &[&destroyed])
+}
+
+fn write_outcomes(session: &mut Session, commits: &[&Commit]) -> anyhow::Result<()> {
+    let accounts: BTreeMap<&str, &str> = commits
+        .iter()
+        .flat_map(|commit| &commit.accounts)
+        .map(|(id, name)| (&**id, &**name))
+        .collect();
+    let (ids, names): (Vec<&str>, Vec<&str>) = accounts.into_iter().unzip();
+    let sql = "INSERT INTO accounts SELECT *, floor(extract(epoch FROM now())), floor(extract(epoch FROM now())) FROM unnest($1::text[], $2::text[])
+        ON CONFLICT (id) DO UPDATE SET name = excluded.name, last_played = excluded.last_played";
+    session.unless(ids.is_empty(), sql, &[&ids, &names])?;
+    let mut seen = BTreeSet::new();
+    for result in
+        commits.iter().flat_map(|commit| &commit.result).filter(|result| seen.insert(result.battle))
+    {
+        let (winner, players) = (
+            result.outcome.winner.map(|team| i64::from(team.0)),
+            serde_json::to_string(&result.players)?,
+        );
+        session.query(
+            "INSERT INTO results VALUES (NULL, $1, floor(extract(epoch FROM now())), $2, $3, $4, $5) ON CONFLICT DO NOTHING",
+            &[&(result.battle.0 as i64), &result.place, &result.outcome.ending.label(), &winner, &players],
+        )?;
+    }
+    Ok(())
+}

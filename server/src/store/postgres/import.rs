@@ -1,0 +1,81 @@
+//! Moves a world from SQLite.
+
+use anyhow::ensure;
+use postgres::types::ToSql;
+use rusqlite::types::ValueRef;
+use wego_protocol::BattleId;
+
+use super::Postgres;
+use super::link::Session;
+use crate::store::Sqlite;
+
+const TABLES: [(&str, &str); 8] = [
+    ("accounts", "id, name, created, last_played"),
+    ("rooms", "id, opened, epoch, sequence, state"),
+    ("logs", "room, sequence, bytes"),
+    ("holders", "key, kind, location, document"),
+    ("items", "id, kind"),
+    ("results", "number, battle, finished, place, ending, winner, players"),
+    ("sanctions", "account, kind, until, reason"),
+    ("parcels", "account, key, pending, document"),
+];
+
+impl Postgres {
+    /// All of it or nothing, into a database that no server has used. `describe` tells from a room's
+    /// state whether it is a location, and whom it seats. Returns how many rows each table got.
+    pub(crate) fn import(
+        &mut self,
+        from: &Sqlite,
+        key: [u8; 32],
+        replays: impl Iterator<Item = std::io::Result<(BattleId, Vec<u8>)>>,
+        describe: impl Fn(&str) -> anyhow::Result<(bool, Vec<String>)>,
+    ) -> anyhow::Result<Vec<(&'static str, usize)>> {
+        self.link.transaction(|session| {
+            session.client.batch_execute("LOCK servers, rooms")?;
+            let used = "SELECT 1 FROM servers UNION ALL SELECT 1 FROM rooms UNION ALL SELECT 1 FROM accounts LIMIT 1";
+            ensure!(session.query(used, &[])?.is_empty(), "the database holds a world already");
+            let mut counts = TABLES.into_iter().map(|(table, columns)| Ok((table, copy(session, from, table, columns)?))).collect::<anyhow::Result<Vec<_>>>()?;
+            for room in session.query("SELECT id, state FROM rooms", &[])? {
+                let (location, seated) = describe(room.get(1))?;
+                session.query("UPDATE rooms SET location = $2, seated = $3 WHERE id = $1", &[&room.get::<_, i64>(0), &location, &seated])?;
+            }
+            session.query("UPDATE wego SET server_key = $1", &[&&key[..]])?;
+            let mut saved = 0;
+            for replay in replays {
+                let (battle, bytes) = replay?;
+                saved += session.query("INSERT INTO replays (battle, bytes) VALUES ($1, $2) RETURNING 1", &[&(battle.0 as i64), &bytes])?.len();
+            }
+            counts.push(("replays", saved));
+            Ok(counts)
+        })
+    }
+}
+
+fn copy(session: &mut Session, from: &Sqlite, table: &str, columns: &str) -> anyhow::Result<usize> {
+    let names: Vec<&str> = columns.split(", ").collect();
+    let types = session
+        .client
+        .prepare(&format!("SELECT {columns} FROM {table}"))?
+        .columns()
+        .iter()
+        .map(|column| column.type_().clone())
+        .collect::<Vec<_>>();
+    let sink = session.client.copy_in(&format!("COPY {table} ({columns}) FROM STDIN BINARY"))?;
+    let mut writer = postgres::binary_copy::BinaryCopyInWriter::new(sink, &types);
+    let mut query =
+        from.connection.prepare(&format!("SELECT {columns} FROM {table} ORDER BY rowid"))?;
+    let mut rows = query.query([])?;
+    while let Some(row) = rows.next()? {
+        let value = |name: &&str| -> anyhow::Result<Box<dyn ToSql + Sync>> {
+            Ok(match row.get_ref(*name)? {
+                ValueRef::Integer(flag) if *name == "pending" => Box::new(flag != 0),
+                ValueRef::Text(text) => Box::new(String::from_utf8(text.to_vec())?),
+                ValueRef::Blob(bytes) => Box::new(bytes.to_vec()),
+                _ => Box::new(row.get::<_, Option<i64>>(*name)?),
+            })
+        };
+        let values = names.iter().map(value).collect::<Result<Vec<_>, _>>()?;
+        writer.write(&values.iter().map(|value| &**value).collect::<Vec<_>>())?;
+    }
+    Ok(writer.finish()? as usize)
+}

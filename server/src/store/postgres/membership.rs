@@ -1,0 +1,271 @@
+//! Leases, claims, and the owners of rooms. All times are on the database's clock.
+
+use std::net::{IpAddr, SocketAddr};
+use std::time::Duration;
+
+use wego_protocol::BattleId;
+
+use super::link::Session;
+use super::{Postgres, records};
+use crate::config::Retention;
+use crate::store::{Journal, Penalty, Sanction, StoredRoom};
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct Member {
+    pub(crate) id: i64,
+    /// For players.
+    pub(crate) address: SocketAddr,
+    pub(crate) admin: Option<SocketAddr>,
+    pub(crate) draining: bool,
+    pub(crate) hosts_locations: bool,
+}
+
+pub(crate) struct Site {
+    pub(crate) id: BattleId,
+    pub(crate) owner: Option<i64>,
+}
+
+/// About a name that at most one server has: an account, a room's code, or a mode's queue.
+pub(crate) enum Question {
+    /// Takes it if nobody has it.
+    Claim(String),
+    Look(String),
+    Release(String),
+}
+
+/// Who has a name.
+pub(crate) enum Keeper {
+    /// With the sanctions on it, if it is an account.
+    Us(Vec<(Penalty, Sanction)>),
+    Peer(Member),
+    /// It is not to be had yet: its server has stopped renewing, or its room has no owner.
+    Unsettled,
+    Nobody,
+}
+
+fn member(row: &postgres::Row) -> anyhow::Result<Member> {
+    let admin = row.get::<_, Option<&str>>("admin").map(str::parse).transpose()?;
+    let address = row.get::<_, &str>("address").parse()?;
+    Ok(Member {
+        id: row.get("id"),
+        address,
+        admin,
+        draining: row.get("draining"),
+        hosts_locations: row.get("hosts_locations"),
+    })
+}
+
+fn signed(ids: &[BattleId]) -> Vec<i64> {
+    ids.iter().map(|id| id.0 as i64).collect()
+}
+
+impl Session {
+    /// The owner of the room that seats an account, which may be nobody.
+    fn seat_of(&mut self, account: &str) -> anyhow::Result<Option<Option<i64>>> {
+        let rows = self.query(
+            "SELECT owner FROM rooms WHERE seated @> ARRAY[$1::text] ORDER BY opened DESC",
+            &[&account],
+        )?;
+        Ok(rows.first().map(|row| row.get(0)))
+    }
+
+    fn claimant(&mut self, name: &str) -> anyhow::Result<Option<i64>> {
+        Ok(self
+            .query("SELECT server FROM claims WHERE name = $1", &[&name])?
+            .first()
+            .map(|row| row.get(0)))
+    }
+
+    /// Says whether it was free.
+    fn take(&mut self, name: &str, server: i64) -> anyhow::Result<bool> {
+        Ok(!self
+            .query(
+                "INSERT INTO claims VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING 1",
+                &[&name, &server],
+            )?
+            .is_empty())
+    }
+
+    /// Says whether the account is now this server's, and whether a claim was made for that.
+    pub(super) fn claim_for_now(
+        &mut self,
+        account: &str,
+        server: i64,
+    ) -> anyhow::Result<(bool, bool)> {
+        if self.seat_of(account)?.is_some_and(|owner| owner != Some(server)) {
+            return Ok((false, false));
+        }
+        let was_free = self.take(account, server)?;
+        Ok((was_free || self.claimant(account)? == Some(server), was_free))
+    }
+
+    fn answer(&mut self, question: &Question, us: i64) -> anyhow::Result<Keeper> {
+        let (name, keeper) = match question {
+            Question::Release(name) => {
+                self.query("DELETE FROM claims WHERE name = $1 AND server = $2", &[name, &us])?;
+                return Ok(Keeper::Nobody);
+            }
+            Question::Look(name) => match self.claimant(name)? {
+                None => return Ok(Keeper::Nobody),
+                keeper => (name, keeper),
+            },
+            Question::Claim(name) => match self.seat_of(name)? {
+                Some(owner) if owner != Some(us) => (name, owner),
+                _ if self.take(name, us)? => (name, Some(us)),
+                _ => (name, self.claimant(name)?),
+            },
+        };
+        if keeper == Some(us) {
+            let rows = self.query("SELECT * FROM sanctions WHERE account = $1", &[name])?;
+            return Ok(Keeper::Us(
+                rows.iter()
+                    .filter_map(records::sanction)
+                    .map(|(_, penalty, sanction)| (penalty, sanction))
+                    .collect(),
+            ));
+        }
+        let living = self.query(
+            "SELECT * FROM servers WHERE id = $1 AND lease > clock_timestamp()",
+            &[&keeper],
+        )?;
+        living.first().map_or(Ok(Keeper::Unsettled), |row| member(row).map(Keeper::Peer))
+    }
+}
+
+impl Postgres {
+    /// Where the database sees this server, unless it is over a Unix socket.
+    pub(crate) fn own_ip(&mut self) -> anyhow::Result<Option<IpAddr>> {
+        Ok(self.link.query("SELECT inet_client_addr()", &[])?.first().and_then(|row| row.get(0)))
+    }
+
+    /// Takes a lease, and makes sure that each location has a room.
+    pub(crate) fn join(
+        &mut self,
+        us: &Member,
+        lease: Duration,
+        sites: &[BattleId],
+    ) -> anyhow::Result<()> {
+        self.link.transaction(|session| {
+            session.query(
+                "INSERT INTO servers VALUES ($1, $2, $3, clock_timestamp() + make_interval(secs => $4), false, $5)
+                 ON CONFLICT (id) DO UPDATE SET lease = excluded.lease",
+                &[&self.server, &us.address.to_string(), &us.admin.map(|admin| admin.to_string()), &lease.as_secs_f64(), &us.hosts_locations],
+            )?;
+            let sql = "INSERT INTO rooms (id, epoch, sequence, state, location) SELECT unnest($1::bigint[]), 0, 0, '', true ON CONFLICT DO NOTHING";
+            session.query(sql, &[&signed(sites)]).map(drop)
+        })
+    }
+
+    /// Says false if this server has been replaced.
+    pub(crate) fn renew(&mut self, lease: Duration, draining: bool) -> anyhow::Result<bool> {
+        let sql = "UPDATE servers SET lease = clock_timestamp() + make_interval(secs => $2), draining = $3 WHERE id = $1 RETURNING 1";
+        Ok(!self.link.query(sql, &[&self.server, &lease.as_secs_f64(), &draining])?.is_empty())
+    }
+
+    /// Frees all that this server has, for others to take at once.
+    pub(crate) fn leave(&mut self) -> anyhow::Result<()> {
+        self.link.query("DELETE FROM servers WHERE id = $1", &[&self.server]).map(drop)
+    }
+
+    /// Frees all that servers past their lease have. Returns their addresses.
+    pub(crate) fn reap(&mut self) -> anyhow::Result<Vec<String>> {
+        // One that froze in the middle of sending a statement is under no timeout yet.
+        self.link.query(
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity JOIN servers ON application_name = 'wego ' || id
+             WHERE lease < clock_timestamp() AND xact_start < clock_timestamp() - interval '1 second' AND usename = current_user",
+            &[],
+        )?;
+        let sql = "DELETE FROM servers WHERE id IN (SELECT id FROM servers WHERE lease < clock_timestamp() FOR UPDATE SKIP LOCKED) RETURNING address";
+        Ok(self.link.query(sql, &[])?.iter().map(|row| row.get(0)).collect())
+    }
+
+    /// Those within their lease, by id.
+    pub(crate) fn members(&mut self) -> anyhow::Result<Vec<Member>> {
+        self.link
+            .query("SELECT * FROM servers WHERE lease > clock_timestamp() ORDER BY id", &[])?
+            .iter()
+            .map(member)
+            .collect()
+    }
+
+    pub(crate) fn sites(&mut self, ids: &[BattleId]) -> anyhow::Result<Vec<Site>> {
+        let rows = self
+            .link
+            .query("SELECT id, owner FROM rooms WHERE id = ANY($1) ORDER BY id", &[&signed(ids)])?;
+        Ok(rows
+            .iter()
+            .map(|row| Site { id: BattleId(row.get::<_, i64>(0) as u64), owner: row.get(1) })
+            .collect())
+    }
+
+    /// Newest first.
+    pub(crate) fn orphaned_arenas(&mut self, limit: u32) -> anyhow::Result<Vec<BattleId>> {
+        let sql = "SELECT id FROM rooms WHERE owner IS NULL AND NOT location ORDER BY opened DESC LIMIT $1";
+        Ok(self
+            .link
+            .query(sql, &[&i64::from(limit)])?
+            .iter()
+            .map(|row| BattleId(row.get::<_, i64>(0) as u64))
+            .collect())
+    }
+
+    /// Takes those of the rooms that have no owner, with the accounts that they seat. Returns all of
+    /// them that are this server's, newest first, so it can be tried again after an error.
+    pub(crate) fn adopt(&mut self, ids: &[BattleId]) -> anyhow::Result<Vec<StoredRoom>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (ids, us) = (signed(ids), self.server);
+        self.link.query(
+            "WITH taken AS (
+                 UPDATE rooms SET owner = $2, epoch = epoch + 1
+                 WHERE id IN (SELECT id FROM rooms WHERE id = ANY($1) AND owner IS NULL FOR NO KEY UPDATE SKIP LOCKED)
+                 RETURNING seated)
+             INSERT INTO claims SELECT DISTINCT unnest(seated), $2 FROM taken ON CONFLICT (name) DO UPDATE SET server = $2",
+            &[&ids, &us],
+        )?;
+        self.link.with(|session| {
+            let rows = session.query("SELECT id, epoch, sequence, state FROM rooms WHERE id = ANY($1) AND owner = $2 ORDER BY opened DESC", &[&ids, &us])?;
+            let read = |row: &postgres::Row| {
+                let [room, epoch, sequence] = [0, 1, 2].map(|column| row.get::<_, i64>(column));
+                let journal = Journal { room: BattleId(room as u64), epoch: epoch as u32, sequence: sequence as u32 };
+                Ok(StoredRoom { journal, state: row.get(3), log: session.log(journal.room)? })
+            };
+            rows.iter().map(read).collect()
+        })
+    }
+
+    /// In one transaction, and in order.
+    pub(crate) fn answer<'a>(
+        &mut self,
+        questions: impl Iterator<Item = &'a Question>,
+    ) -> anyhow::Result<Vec<Keeper>> {
+        let name = |question: &'a Question| {
+            let (Question::Claim(name) | Question::Look(name) | Question::Release(name)) = question;
+            name
+        };
+        // Two servers that lock names in the same order cannot deadlock. Each name keeps its own order.
+        let mut sorted: Vec<_> = questions.enumerate().collect();
+        sorted.sort_by_key(|(_, question)| name(question));
+        let mut answers: Vec<_> = self.link.transaction(|session| {
+            sorted
+                .into_iter()
+                .map(|(index, question)| Ok((index, session.answer(question, self.server)?)))
+                .collect()
+        })?;
+        answers.sort_by_key(|(index, _)| *index);
+        Ok(answers.into_iter().map(|(_, keeper)| keeper).collect())
+    }
+
+    /// Deletes some of the oldest replays that are past the limits.
+    pub(crate) fn trim_replays(
+        &mut self,
+        Retention { keep, megabytes }: Retention,
+    ) -> anyhow::Result<()> {
+        let sql = "DELETE FROM replays WHERE number IN (
+            SELECT number FROM (SELECT number, row_number() OVER newest AS place, sum(length(bytes)) OVER newest AS total
+                                FROM replays WINDOW newest AS (ORDER BY number DESC)) AS counted
+            WHERE place > $1 OR total > $2 ORDER BY number LIMIT 2000)";
+        self.link.query(sql, &[&i64::from(keep), &(i64::from(megabytes) << 20)]).map(drop)
+    }
+}

@@ -1,0 +1,170 @@
+//! The store in PostgreSQL, which several servers share.
+
+mod commit;
+mod import;
+mod link;
+mod membership;
+mod records;
+mod tls;
+
+pub(crate) use membership::{Keeper, Member, Question, Site};
+
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use wego_protocol::net::Entropy;
+use wego_protocol::{BattleId, ItemId};
+
+use self::link::{Link, Session};
+use super::{Census, Commit, Holder, NewReplay, Store, StoredRoom};
+
+/// Each takes the schema from its position to the next. A released one never changes.
+const MIGRATIONS: &[&str] = &[include_str!("schema-1.sql")];
+/// "wego", and what the lock is for.
+const MIGRATION_LOCK: i64 = 0x7765_676f_0001;
+const NUMBERING_LOCK: i64 = 0x7765_676f_0002;
+
+pub(crate) struct Postgres {
+    link: Link,
+    /// The server that it acts for. Once that is no longer in `servers`, all its rooms are stale.
+    server: i64,
+}
+
+impl Postgres {
+    /// For a command that is no server. It does not migrate.
+    pub(crate) fn read(url: &str) -> anyhow::Result<Self> {
+        let mut store = Self { link: Link::new(url, "wego", None)?, server: 0 };
+        let version = store.link.with(version)?;
+        ensure!(version > 0, "the database holds no world yet");
+        Ok(store)
+    }
+
+    /// Makes or migrates the schema, in one transaction.
+    pub(crate) fn prepare(url: &str) -> anyhow::Result<Self> {
+        let mut store = Self { link: Link::new(url, "wego", None)?, server: 0 };
+        store.link.transaction(|session| {
+            session.query("SELECT pg_advisory_xact_lock($1)", &[&MIGRATION_LOCK])?;
+            for (number, migration) in (1_i32..).zip(MIGRATIONS).skip(version(session)?) {
+                session
+                    .client
+                    .batch_execute(migration)
+                    .with_context(|| format!("cannot migrate to schema version {number}"))?;
+                session.client.execute("UPDATE wego SET version = $1", &[&number])?;
+            }
+            Ok(())
+        })?;
+        Ok(store)
+    }
+
+    /// A connection of a server's own. It is made when it is first needed.
+    pub(crate) fn for_server(url: &str, server: i64, lease: Duration) -> anyhow::Result<Self> {
+        Ok(Self { link: Link::new(url, &format!("wego {server}"), Some(lease))?, server })
+    }
+
+    /// Made once, by whoever asks first.
+    pub(crate) fn server_key(&mut self) -> anyhow::Result<[u8; 32]> {
+        let new = Entropy::system().bytes::<32>();
+        let rows = self.link.query(
+            "UPDATE wego SET server_key = coalesce(server_key, $1) RETURNING server_key",
+            &[&&new[..]],
+        )?;
+        rows.first()
+            .and_then(|row| row.get::<_, &[u8]>(0).try_into().ok())
+            .context("the stored key is damaged")
+    }
+}
+
+/// 0 for an empty database. It refuses one that is newer than this build.
+fn version(session: &mut Session) -> anyhow::Result<usize> {
+    if session.client.query_one("SELECT to_regclass('wego') IS NULL", &[])?.get(0) {
+        return Ok(0);
+    }
+    let (version, ours) = (
+        session.client.query_one("SELECT version FROM wego", &[])?.get::<_, i32>(0) as usize,
+        MIGRATIONS.len(),
+    );
+    ensure!(
+        version <= ours,
+        "the database's schema is version {version}, newer than this build's {ours}"
+    );
+    Ok(version)
+}
+
+impl Session {
+    /// Whether a server is still a member. If so, it stays one until this transaction ends.
+    fn stands(&mut self, server: i64) -> anyhow::Result<bool> {
+        Ok(!self.query("SELECT 1 FROM servers WHERE id = $1 FOR KEY SHARE", &[&server])?.is_empty())
+    }
+
+    fn log(&mut self, room: BattleId) -> anyhow::Result<Vec<u8>> {
+        let rows = self.query(
+            "SELECT bytes FROM logs WHERE room = $1 ORDER BY sequence",
+            &[&(room.0 as i64)],
+        )?;
+        Ok(rows.iter().map(|row| row.get(0)).collect::<Vec<&[u8]>>().concat())
+    }
+
+    fn holders(
+        &mut self,
+        sql: &'static str,
+        values: link::Values<'_>,
+    ) -> anyhow::Result<Vec<(String, Holder)>> {
+        self.query(sql, values)?
+            .iter()
+            .map(|row| Holder::from_row(row.get(0), row.get(1)))
+            .collect()
+    }
+
+    fn character(&mut self, account: &str) -> anyhow::Result<Option<Holder>> {
+        let mut found = self.holders(
+            "SELECT key, document FROM holders WHERE key = $1",
+            &[&Holder::character_key(account)],
+        )?;
+        Ok(found.pop().map(|(_, holder)| holder))
+    }
+}
+
+impl Store for Postgres {
+    fn commit(
+        &mut self,
+        commits: &[&Commit],
+        replays: &[NewReplay<'_>],
+    ) -> anyhow::Result<Vec<BattleId>> {
+        self.link.transaction(|session| commit::write(session, self.server, commits, replays))
+    }
+
+    fn claim_rooms(&mut self) -> anyhow::Result<Vec<StoredRoom>> {
+        let orphans = self.orphaned_arenas(u32::MAX)?;
+        self.adopt(&orphans)
+    }
+
+    fn log(&mut self, room: BattleId) -> anyhow::Result<Vec<u8>> {
+        self.link.with(|session| session.log(room))
+    }
+
+    fn holders_in(&mut self, location: &str) -> anyhow::Result<Vec<(String, Holder)>> {
+        let sql = "SELECT key, document FROM holders WHERE location = $1 AND kind IN ('npc', 'corpse', 'container')";
+        self.link.with(|session| session.holders(sql, &[&location]))
+    }
+
+    fn character(&mut self, account: &str) -> anyhow::Result<Option<Holder>> {
+        self.link.with(|session| session.character(account))
+    }
+
+    fn census(&mut self) -> anyhow::Result<Census> {
+        self.link.transaction(|session| {
+            session.client.batch_execute(
+                "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL statement_timeout = 0",
+            )?;
+            let ledger = session.query("SELECT id, kind FROM items", &[])?;
+            let items = ledger
+                .iter()
+                .map(|row| (ItemId(row.get::<_, i64>(0) as u64), row.get(1)))
+                .collect();
+            Ok(Census {
+                items,
+                holders: session.holders("SELECT key, document FROM holders", &[])?,
+            })
+        })
+    }
+}

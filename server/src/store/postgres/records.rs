@@ -1,0 +1,239 @@
+//! The admin API's records in PostgreSQL.
+
+use postgres::Row;
+use wego_protocol::BattleId;
+
+use super::commit::write_holders;
+use super::link::{Session, Values};
+use super::{NUMBERING_LOCK, Postgres};
+use crate::store::{
+    AccountRecord, Delivery, FinishedBattle, Holder, Parcel, Penalty, Records, Sanction,
+};
+
+fn whole(row: &Row, column: usize) -> u64 {
+    row.get::<_, i64>(column) as u64
+}
+
+/// From the columns of `sanctions`.
+pub(super) fn sanction(row: &Row) -> Option<(String, Penalty, Sanction)> {
+    let penalty =
+        Penalty::ALL.into_iter().find(|penalty| penalty.label() == row.get::<_, &str>(1))?;
+    Some((
+        row.get(0),
+        penalty,
+        Sanction {
+            until: row.get::<_, Option<i64>>(2).map(|until| until as u64),
+            reason: row.get(3),
+        },
+    ))
+}
+
+impl Postgres {
+    /// Numbers the results that have none, and then reads some.
+    fn numbered(
+        &mut self,
+        sql: &'static str,
+        values: Values<'_>,
+    ) -> anyhow::Result<Vec<FinishedBattle>> {
+        let rows = self.link.transaction(|session| {
+            session.query("SELECT pg_advisory_xact_lock($1)", &[&NUMBERING_LOCK])?;
+            session.query(
+                "UPDATE results SET number = new.place + (SELECT coalesce(max(number), 0) FROM results)
+                 FROM (SELECT battle, row_number() OVER (ORDER BY finished, battle) AS place
+                       FROM results WHERE number IS NULL ORDER BY finished, battle LIMIT 10000) AS new
+                 WHERE results.battle = new.battle",
+                &[],
+            )?;
+            session.query(sql, values)
+        })?;
+        let read = |row: &Row| {
+            Ok(FinishedBattle {
+                cursor: row.get::<_, Option<i64>>(0).unwrap_or(0) as u64,
+                battle: format!("{:016x}", whole(row, 1)),
+                finished: whole(row, 2),
+                place: row.get(3),
+                ending: row.get(4),
+                winner: row.get::<_, Option<i64>>(5).map(|team| team as u32),
+                players: serde_json::from_str(row.get(6))?,
+            })
+        };
+        rows.iter().map(read).collect()
+    }
+}
+
+impl Session {
+    fn post(&mut self, account: &str, key: &str, parcel: &Parcel) -> anyhow::Result<()> {
+        let sql = "INSERT INTO parcels (account, key, pending, document) VALUES ($1, $2, $3, $4)
+            ON CONFLICT (account, key) DO UPDATE SET number = DEFAULT, pending = $3, document = $4";
+        self.query(
+            sql,
+            &[
+                &account,
+                &key,
+                &(parcel.state == Delivery::Pending),
+                &serde_json::to_string(parcel)?,
+            ],
+        )
+        .map(drop)
+    }
+
+    fn pending(&mut self, account: &str) -> anyhow::Result<Vec<(String, Parcel)>> {
+        let rows = self.query(
+            "SELECT key, document FROM parcels WHERE account = $1 AND pending ORDER BY number",
+            &[&account],
+        )?;
+        rows.iter().map(|row| Ok((row.get(0), serde_json::from_str(row.get(1))?))).collect()
+    }
+}
+
+impl Records for Postgres {
+    fn results(&mut self, cursor: u64, limit: u32) -> anyhow::Result<Vec<FinishedBattle>> {
+        self.numbered(
+            "SELECT * FROM results WHERE number > $1 ORDER BY number LIMIT $2",
+            &[&(cursor as i64), &i64::from(limit)],
+        )
+    }
+
+    fn result(&mut self, battle: BattleId) -> anyhow::Result<Option<FinishedBattle>> {
+        Ok(self.numbered("SELECT * FROM results WHERE battle = $1", &[&(battle.0 as i64)])?.pop())
+    }
+
+    fn is_running(&mut self, battle: BattleId) -> anyhow::Result<bool> {
+        Ok(!self.link.query("SELECT 1 FROM rooms WHERE id = $1", &[&(battle.0 as i64)])?.is_empty())
+    }
+
+    fn replay(&mut self, battle: BattleId) -> anyhow::Result<Option<Vec<u8>>> {
+        Ok(self
+            .link
+            .query("SELECT bytes FROM replays WHERE battle = $1", &[&(battle.0 as i64)])?
+            .first()
+            .map(|row| row.get(0)))
+    }
+
+    fn account(&mut self, id: &str) -> anyhow::Result<Option<AccountRecord>> {
+        let rows = self
+            .link
+            .query("SELECT name, created, last_played FROM accounts WHERE id = $1", &[&id])?;
+        Ok(rows.first().map(|row| AccountRecord {
+            name: row.get(0),
+            created: whole(row, 1),
+            last_played: whole(row, 2),
+        }))
+    }
+
+    fn idle_accounts(
+        &mut self,
+        prefix: &str,
+        idle_since: u64,
+        after: &str,
+        limit: u32,
+    ) -> anyhow::Result<Vec<String>> {
+        let sql = "SELECT id FROM accounts WHERE id > $1 AND id < $2 AND last_played <= $3 ORDER BY id LIMIT $4";
+        let rows = self.link.query(
+            sql,
+            &[
+                &prefix.max(after),
+                &format!("{prefix}{}", char::MAX),
+                &(idle_since as i64),
+                &i64::from(limit),
+            ],
+        )?;
+        Ok(rows.iter().map(|row| row.get(0)).collect())
+    }
+
+    fn delete_accounts(&mut self, ids: &[String]) -> anyhow::Result<usize> {
+        self.link.transaction(|session| {
+            anyhow::ensure!(session.stands(self.server)?, "this server has lost its lease");
+            let mut deleted = 0;
+            for id in ids {
+                // Claimed for as long as this takes, so that he cannot log in anywhere meanwhile.
+                let (is_ours, was_free) = session.claim_for_now(id, self.server)?;
+                if is_ours {
+                    let items: Vec<i64> = session
+                        .character(id)?
+                        .into_iter()
+                        .flat_map(|holder| holder.items)
+                        .map(|item| item.id.0 as i64)
+                        .collect();
+                    let sql = "WITH items AS (DELETE FROM items WHERE id = ANY($3)),
+                        holders AS (DELETE FROM holders WHERE key = $2 RETURNING 1),
+                        parcels AS (DELETE FROM parcels WHERE account = $1 RETURNING 1),
+                        accounts AS (DELETE FROM accounts WHERE id = $1 RETURNING 1)
+                        TABLE holders UNION TABLE parcels UNION TABLE accounts";
+                    deleted += session.query(sql, &[id, &Holder::character_key(id), &items])?.len();
+                }
+                if was_free {
+                    session.query("DELETE FROM claims WHERE name = $1", &[id])?;
+                }
+            }
+            Ok(deleted)
+        })
+    }
+
+    fn sanctions(&mut self) -> anyhow::Result<Vec<(String, Penalty, Sanction)>> {
+        Ok(self.link.query("SELECT * FROM sanctions", &[])?.iter().filter_map(sanction).collect())
+    }
+
+    fn set_sanction(
+        &mut self,
+        account: &str,
+        penalty: Penalty,
+        sanction: Option<&Sanction>,
+    ) -> anyhow::Result<()> {
+        let done = match sanction {
+            Some(Sanction { until, reason }) => self.link.query(
+                "INSERT INTO sanctions VALUES ($1, $2, $3, $4) ON CONFLICT (account, kind) DO UPDATE SET until = $3, reason = $4",
+                &[&account, &penalty.label(), &until.map(|until| until as i64), reason],
+            ),
+            None => self.link.query("DELETE FROM sanctions WHERE account = $1 AND kind = $2", &[&account, &penalty.label()]),
+        };
+        done.map(drop)
+    }
+
+    fn post(&mut self, account: &str, key: &str, parcel: &Parcel) -> anyhow::Result<()> {
+        self.link.with(|session| session.post(account, key, parcel))
+    }
+
+    fn parcel(&mut self, account: &str, key: &str) -> anyhow::Result<Option<Parcel>> {
+        let rows = self.link.query(
+            "SELECT document FROM parcels WHERE account = $1 AND key = $2",
+            &[&account, &key],
+        )?;
+        Ok(rows.first().map(|row| serde_json::from_str(row.get(0))).transpose()?)
+    }
+
+    fn pending_parcels(&mut self, account: &str) -> anyhow::Result<Vec<Parcel>> {
+        Ok(self
+            .link
+            .with(|session| session.pending(account))?
+            .into_iter()
+            .map(|(_, parcel)| parcel)
+            .collect())
+    }
+
+    fn collect(&mut self, account: &str) -> anyhow::Result<Option<Holder>> {
+        if self.pending_parcels(account)?.is_empty() {
+            return self.link.with(|session| session.character(account));
+        }
+        self.link.transaction(|session| {
+            let stands = session.stands(self.server)?;
+            let mut holder = session.character(account)?;
+            for (key, mut parcel) in session.pending(account)?.into_iter().filter(|_| stands) {
+                let holder = holder.get_or_insert_with(Holder::newcomer);
+                parcel.deliver(holder);
+                if let Some(item) = &parcel.new {
+                    session.query(
+                        "INSERT INTO items VALUES ($1, $2)",
+                        &[&(item.id.0 as i64), &item.kind],
+                    )?;
+                }
+                write_holders(
+                    session,
+                    [(&*Holder::character_key(account), Some(&*holder))].into(),
+                )?;
+                session.post(account, &key, &parcel)?;
+            }
+            Ok(holder)
+        })
+    }
+}

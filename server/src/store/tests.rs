@@ -1,0 +1,315 @@
+//! One suite for every store. `WEGO_POSTGRES` names a PostgreSQL in which tests may make databases.
+
+use std::time::Duration;
+
+use wego_protocol::{BattleId, Ending, ItemId, Outcome, Slot};
+
+use super::*;
+use crate::config::{Config, Overrides};
+
+/// A store, and a way to start another server on it once the first has died.
+struct Rig {
+    store: Box<dyn Store>,
+    successor: Box<dyn FnMut() -> Box<dyn Store>>,
+}
+
+impl Rig {
+    /// Returns the old store, and the rooms that the new one takes over.
+    fn restart(&mut self) -> (Box<dyn Store>, Vec<StoredRoom>) {
+        let old = std::mem::replace(&mut self.store, (self.successor)());
+        (old, self.store.claim_rooms().unwrap())
+    }
+
+    fn commit(&mut self, commits: &[&Commit]) -> Vec<BattleId> {
+        self.store.commit(commits, &[]).unwrap()
+    }
+
+    fn faults(&mut self) -> (usize, Vec<String>) {
+        let found = audit(&self.store.census().unwrap(), &Default::default());
+        (found.items, found.faults)
+    }
+}
+
+fn on_sqlite() -> Rig {
+    let folder = tempfile::tempdir().unwrap();
+    let successor = Box::new(move || -> Box<dyn Store> {
+        // The first server's lock would keep a second out.
+        std::fs::remove_file(folder.path().join("lock")).ok();
+        Box::new(Sqlite::open(folder.path()).unwrap())
+    });
+    Rig { store: successor(), successor }
+}
+
+const LEASE: Duration = Duration::from_secs(60);
+
+fn new_database() -> String {
+    let (server, name) = (
+        std::env::var("WEGO_POSTGRES").unwrap(),
+        format!("t{}", wego_protocol::net::Entropy::system().word()),
+    );
+    let mut client =
+        ::postgres::Client::connect(&format!("{server}/postgres"), ::postgres::NoTls).unwrap();
+    client.batch_execute(&format!("CREATE DATABASE {name}")).unwrap();
+    Postgres::prepare(&format!("{server}/{name}")).unwrap();
+    format!("{server}/{name}")
+}
+
+fn member(url: &str, id: i64, lease: Duration) -> Postgres {
+    let us = Member {
+        id,
+        address: ([127, 0, 0, 1], id as u16).into(),
+        admin: None,
+        draining: false,
+        hosts_locations: true,
+    };
+    let mut store = Postgres::for_server(url, id, LEASE).unwrap();
+    store.join(&us, lease, &[]).unwrap();
+    store
+}
+
+fn on_postgres() -> Rig {
+    let (url, mut id) = (new_database(), 0);
+    let mut successor: Box<dyn FnMut() -> Box<dyn Store>> = Box::new(move || {
+        id += 1;
+        let mut store = member(&url, id, Duration::ZERO);
+        store.renew(LEASE, false).unwrap();
+        store.reap().unwrap();
+        // Its lease is over at once, so that the next one may take its place.
+        store.renew(Duration::ZERO, false).unwrap();
+        Box::new(store)
+    });
+    Rig { store: successor(), successor }
+}
+
+macro_rules! suite {
+    ($($name:ident),* $(,)?) => {$(
+        mod $name {
+            #[test]
+            fn sqlite() {
+                super::$name(super::on_sqlite());
+            }
+
+            #[test]
+            #[ignore = "needs PostgreSQL"]
+            fn postgres() {
+                super::$name(super::on_postgres());
+            }
+        }
+    )*};
+}
+
+suite!(
+    a_commit_counts_once_and_a_stale_room_fails_alone,
+    a_log_is_kept_in_order_until_it_is_cleared_or_its_room_goes,
+    a_group_leaves_holders_and_the_ledger_as_its_commits_would_one_by_one,
+    results_are_read_by_a_cursor_once_each,
+    parcels_are_delivered_once_and_go_with_their_account,
+    sanctions_are_replaced_and_lifted_and_idle_accounts_are_listed,
+);
+
+fn item(id: u64) -> StoredItem {
+    let rules = Config::load(None, &Overrides::default()).unwrap().world.unwrap().rules.clone();
+    StoredItem::new(
+        &rules,
+        Slot::Inventory,
+        &rules.new_item(ItemId(id), rules.kind("rifle").unwrap()),
+    )
+}
+
+fn state(text: &str) -> Option<String> {
+    Some(text.into())
+}
+
+fn a_commit_counts_once_and_a_stale_room_fails_alone(mut rig: Rig) {
+    let (mut old, mut new) = (Journal::new(BattleId(u64::MAX)), Journal::new(BattleId(2)));
+    let first = Commit { log: vec![1], ..old.next(state("first")) };
+    assert_eq!([rig.commit(&[&first, &first]), rig.commit(&[&first])], [[], []]);
+    let (mut former, mut rooms) = rig.restart();
+    let late = Commit { made: vec![(ItemId(1), "rifle".into())], ..old.next(state("stale")) };
+    assert_eq!(former.commit(&[&late], &[]).unwrap(), [old.room]);
+    assert_eq!(rig.commit(&[&late, &new.next(state("other"))]), [old.room]);
+    assert_eq!((&*rooms[0].state, rig.faults().0), ("first", 0));
+    assert_eq!(rig.commit(&[&rooms[0].journal.next(state("second"))]), []);
+    let found: Vec<_> = rig.restart().1.into_iter().map(|room| (room.state, room.log)).collect();
+    assert_eq!(found, [("other".into(), vec![]), ("second".into(), vec![1])]);
+}
+
+fn a_log_is_kept_in_order_until_it_is_cleared_or_its_room_goes(mut rig: Rig) {
+    let mut journal = Journal::new(BattleId(1));
+    let mut line =
+        |byte, clears_log| Commit { log: vec![byte], clears_log, ..journal.next(state("s")) };
+    rig.commit(&[&line(1, false), &line(2, false)]);
+    rig.commit(&[&line(3, false)]);
+    assert_eq!(rig.store.log(BattleId(1)).unwrap(), [1, 2, 3]);
+    rig.commit(&[&line(4, false), &line(5, true), &line(6, false)]);
+    assert_eq!(
+        (rig.store.log(BattleId(1)).unwrap(), rig.store.is_running(BattleId(1)).unwrap()),
+        (vec![5, 6], true)
+    );
+    rig.commit(&[&line(7, false), &journal.next(None)]);
+    assert_eq!(
+        (rig.store.log(BattleId(1)).unwrap(), rig.store.is_running(BattleId(1)).unwrap()),
+        (vec![], false)
+    );
+}
+
+fn a_group_leaves_holders_and_the_ledger_as_its_commits_would_one_by_one(mut rig: Rig) {
+    let mut journal = Journal::new(BattleId(1));
+    let holder =
+        |kind, items| Some(Holder { kind, location: "field".into(), items, ..Holder::default() });
+    let (ann, made) = (
+        Holder::character_key("user:o'brien\"; --"),
+        [1, 2].map(|id| (ItemId(id), "rifle".into())).into(),
+    );
+    let holders = vec![
+        ("pile".into(), holder(HolderKind::Corpse, vec![item(1), item(2)])),
+        ("npc".into(), holder(HolderKind::Npc, vec![])),
+    ];
+    let first = Commit { holders, made, ..journal.next(state("s")) };
+    let holders = vec![("pile".into(), None), (ann, holder(HolderKind::Character, vec![item(1)]))];
+    rig.commit(&[
+        &first,
+        &Commit { holders, destroyed: vec![ItemId(2)], ..journal.next(state("s")) },
+    ]);
+    assert_eq!(rig.faults(), (1, vec![]));
+    assert_eq!(
+        rig.store.holders_in("field").unwrap().into_iter().map(|(key, _)| key).collect::<Vec<_>>(),
+        ["npc"]
+    );
+    assert_eq!(
+        rig.store.character("user:o'brien\"; --").unwrap(),
+        holder(HolderKind::Character, vec![item(1)])
+    );
+}
+
+fn finished(battle: u64) -> Commit {
+    let (outcome, players) =
+        (Outcome { ending: Ending::QUIET, winner: None }, vec![("user:a".into(), 1)]);
+    let result =
+        Some(BattleResult { battle: BattleId(battle), place: "duel".into(), outcome, players });
+    Commit { result, ..Journal::new(BattleId(battle)).next(None) }
+}
+
+fn results_are_read_by_a_cursor_once_each(mut rig: Rig) {
+    let (mut cursor, mut seen) = (0, Vec::new());
+    for battle in [9, 7, 9, 8] {
+        rig.commit(&[&finished(battle)]);
+        for result in rig.store.results(cursor, 2).unwrap() {
+            cursor = result.cursor;
+            seen.push(result.battle.trim_start_matches('0').to_owned());
+        }
+    }
+    assert_eq!(seen, ["9", "7", "8"]);
+    let last = serde_json::json!(rig.store.result(BattleId(8)).unwrap());
+    assert_eq!(
+        (&last["cursor"], &last["players"][0]["account"]),
+        (&cursor.into(), &"user:a".into())
+    );
+    assert!(rig.store.result(BattleId(1)).unwrap().is_none());
+}
+
+fn parcels_are_delivered_once_and_go_with_their_account(mut rig: Rig) {
+    let parcel = |id, new, bound| Parcel {
+        item: ItemId(id),
+        new,
+        bound,
+        reference: None,
+        state: Delivery::Pending,
+    };
+    let posted = [
+        ("grant", parcel(1, Some(item(1)), false)),
+        ("bind", parcel(1, None, true)),
+        ("other", parcel(2, None, true)),
+    ];
+    posted.iter().for_each(|(key, parcel)| rig.store.post("user:a", key, parcel).unwrap());
+    let [first, again] = [0, 1].map(|_| rig.store.collect("user:a").unwrap().unwrap());
+    assert!(first == again && first.newcomer && first.items.len() == 1 && first.items[0].bound);
+    let states = posted.map(|(key, _)| rig.store.parcel("user:a", key).unwrap().unwrap().state);
+    assert!(
+        states == [Delivery::Applied, Delivery::Applied, Delivery::Missed]
+            && rig.faults() == (1, vec![])
+    );
+    assert_eq!([0, 1].map(|_| rig.store.delete_accounts(&["user:a".into()]).unwrap()), [1, 0]);
+    assert!(rig.faults() == (0, vec![]) && rig.store.collect("user:a").unwrap().is_none());
+}
+
+fn sanctions_are_replaced_and_lifted_and_idle_accounts_are_listed(mut rig: Rig) {
+    for (penalty, until) in [
+        (Penalty::Ban, Some(None)),
+        (Penalty::Mute, Some(None)),
+        (Penalty::Ban, Some(Some(5))),
+        (Penalty::Mute, None),
+    ] {
+        let sanction = until.map(|until| Sanction { until, reason: "why".into() });
+        rig.store.set_sanction("user:a", penalty, sanction.as_ref()).unwrap();
+    }
+    let sanctions = rig.store.sanctions().unwrap();
+    assert!(matches!(&sanctions[..], [(_, Penalty::Ban, Sanction { until: Some(5), .. })]));
+    let accounts =
+        ["bot:b", "guest:a", "bot:a", "bot:é", "bot:a"].map(|id| (id.into(), "Name".into())).into();
+    rig.commit(&[&Commit { accounts, ..Journal::new(BattleId(1)).next(None) }]);
+    let mut idle = |since, after| rig.store.idle_accounts("bot:", since, after, 2).unwrap();
+    assert_eq!(
+        [idle(1 << 40, ""), idle(1 << 40, "bot:b"), idle(5, "")],
+        [vec!["bot:a", "bot:b"], vec!["bot:é"], vec![]]
+    );
+    assert_eq!(rig.store.account("guest:a").unwrap().unwrap().name, "Name");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn an_account_has_one_server_and_follows_its_seat_to_the_next() {
+    let url = new_database();
+    let (mut one, mut two) = (member(&url, 1, LEASE), member(&url, 2, LEASE));
+    let claim = |store: &mut Postgres, name: &str| match store
+        .answer([Question::Claim(name.into())].iter())
+        .unwrap()[0]
+    {
+        Keeper::Us(_) => "us".to_owned(),
+        Keeper::Peer(ref peer) => peer.id.to_string(),
+        _ => "wait".into(),
+    };
+    assert_eq!([claim(&mut one, "idle"), claim(&mut two, "idle")], ["us", "1"]);
+    let accounts = vec![("idle".into(), "I".into()), ("seated".into(), "S".into())];
+    one.commit(
+        &[&Commit {
+            seated: vec!["seated".into()],
+            accounts,
+            ..Journal::new(BattleId(1)).next(state("s"))
+        }],
+        &[],
+    )
+    .unwrap();
+    assert_eq!(
+        (
+            two.delete_accounts(&["idle".into(), "seated".into()]).unwrap(),
+            two.reap().unwrap().len()
+        ),
+        (0, 0)
+    );
+    one.renew(Duration::ZERO, false).unwrap();
+    assert_eq!([claim(&mut two, "idle"), claim(&mut two, "seated")], ["wait", "wait"]);
+    assert!(two.reap().unwrap().len() == 1 && !one.renew(LEASE, false).unwrap());
+    assert_eq!([claim(&mut two, "idle"), claim(&mut two, "seated")], ["us", "wait"]);
+    assert_eq!(two.claim_rooms().unwrap().len(), 1);
+    assert_eq!(claim(&mut member(&url, 3, LEASE), "seated"), "2");
+    // Not even a room or a replay that nobody has heard of gets through.
+    assert_eq!(
+        one.commit(&[&finished(5)], &[(BattleId(6), BattleId(6), b"replay")]).unwrap(),
+        [BattleId(5), BattleId(6)]
+    );
+    assert!(two.results(0, 9).unwrap().is_empty() && two.replay(BattleId(6)).unwrap().is_none());
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn the_oldest_replays_go_first() {
+    let mut store = member(&new_database(), 1, LEASE);
+    let (file, ids) = (vec![0; 400 << 10], [4, 3, 2, 1].map(BattleId));
+    store.commit(&[], &ids.map(|id| (id, id, &file[..]))).unwrap();
+    let mut kept = |keep, megabytes| {
+        store.trim_replays(crate::config::Retention { keep, megabytes }).unwrap();
+        ids.map(|id| store.replay(id).unwrap().is_some())
+    };
+    assert_eq!([kept(3, 9), kept(3, 1)], [[false, true, true, true], [false, false, true, true]]);
+}

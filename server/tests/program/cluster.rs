@@ -1,0 +1,333 @@
+//! Several servers on one PostgreSQL.
+
+use std::time::{Duration, Instant};
+
+use wego_bots::Swarm;
+use wego_client::protocol::Farewell;
+use wego_client::{Notice, Options, Request};
+
+use crate::database::Database;
+use crate::people::Person;
+use crate::running::{Server, WITH_ADMIN, program, run, wait_for};
+
+const LOCATIONS: u64 = 7;
+
+fn join(database: &Database, settings: &[&str]) -> Server {
+    Server::start(&[&[&*format!("database={}", database.url()), WITH_ADMIN], settings].concat())
+}
+
+fn settled<const N: usize>(database: &Database, settings: &[&str]) -> [Server; N] {
+    let servers = [(); N].map(|()| join(database, settings));
+    wait_until_spread(&servers.each_ref());
+    servers
+}
+
+fn wait_until_spread(servers: &[&Server]) {
+    wait_for("the locations to be spread", || {
+        let counts: Vec<u64> =
+            servers.iter().map(|server| server.metric("wego_locations")).collect();
+        let even = counts.iter().sum::<u64>() == LOCATIONS
+            && counts.iter().max()? - counts.iter().min()? <= 1;
+        (even
+            && servers
+                .iter()
+                .all(|server| server.metric("wego_peers") as usize == servers.len() - 1))
+        .then_some(())
+    });
+}
+
+fn audit(database: &Database) -> String {
+    let (sound, lines) = run(program().args(["audit", "--database", &database.url()]));
+    assert!(sound, "{lines}");
+    lines
+}
+
+/// The same ticket is the same player on any server.
+const KEYS: &str = "auth.keys=[{ id = 'k', algorithm = 'HS256', secret = 'a-secret-of-thirty-two-bytes-or-more' }]";
+
+fn options(server: &Server, name: &str) -> Options {
+    let mut options = Options::new(server.udp, name);
+    (options.profile, options.ticket) =
+        (None, Some(run(program().args(["ticket", name, "--set", KEYS])).1));
+    options
+}
+
+fn person(server: &Server, name: &str) -> Person {
+    Person::with(options(server, name))
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn queues_codes_logins_and_the_admin_api_work_across_servers() {
+    let database = Database::start();
+    let [one, two] = settled(&database, &[KEYS]);
+    let key = |server: &Server| server.log().split_once(" key=").unwrap().1[..64].to_owned();
+    assert_eq!(key(&one), key(&two));
+
+    let (ann, bob) = (person(&one, "ann"), person(&two, "bob"));
+    [&ann, &bob].into_iter().for_each(|player| player.ask(Request::quick_match("duel")));
+    let battle = ann.joins().briefing().battle;
+    assert_eq!(bob.joins().briefing().battle, battle);
+    // Wherever he logs in again, he takes over from himself and is back in his seat.
+    let mut last = ann;
+    for server in [&one, &two] {
+        let again = person(server, "ann");
+        assert_eq!(
+            (again.joins().briefing().battle, last.farewell()),
+            (battle, Farewell::REPLACED)
+        );
+        last = again;
+    }
+
+    let (cy, dee) = (person(&one, "cy"), person(&two, "dee"));
+    cy.ask(Request::CreateRoom { mode: "duel".into(), squad: String::new() });
+    let code =
+        cy.hears(|notice| if let Notice::Waiting(room) = notice { Some(room.code) } else { None });
+    wait_for("the code to be listed", || {
+        (database.count("claims WHERE name LIKE 'code/%'") == 1).then_some(())
+    });
+    let join =
+        |code: &str| Request::JoinRoom { code: code.into(), squad: String::new(), team: None };
+    dee.ask(join("AAAAAA"));
+    assert_eq!(dee.refusal(), wego_client::protocol::Reason::UNKNOWN_ROOM);
+    dee.ask(join(&code));
+    assert_eq!(cy.joins().briefing().battle, dee.joins().briefing().battle);
+
+    let (eve, fay) = (person(&one, "eve"), person(&two, "fay"));
+    assert_eq!(
+        [one.admin(&["players"]).len(), two.admin(&["rooms"]).len()],
+        [6, 2 + LOCATIONS as usize]
+    );
+    one.admin(&["announce", "hello"]);
+    fay.hears(|notice| matches!(notice, Notice::Announcement { .. }).then_some(()));
+    let made = one.admin(&["match", "--key=k", "user:eve", "user:fay"]);
+    assert_eq!(two.admin(&["match", "--key=k", "user:eve", "user:fay"]), made);
+    assert_eq!(eve.joins().briefing().battle, fay.joins().briefing().battle);
+    assert!(two.try_admin(&["match", "user:eve"]).1.contains("409"));
+    two.admin(&["ban", "user:eve"]);
+    assert_eq!(eve.farewell(), Farewell::BANNED);
+    let banned = wego_client::Client::connect(options(&two, "eve")).unwrap();
+    let refused = wait_for("a refusal", || {
+        if let Notice::Disconnected { reason, .. } = banned.poll()? { Some(reason) } else { None }
+    });
+    assert_eq!(refused, Farewell::BANNED);
+    let sent =
+        fay.hears(
+            |notice| if let Notice::Ended { replay, .. } = notice { Some(replay) } else { None },
+        );
+    let file = two.folder.path().join("fetched");
+    two.admin(&["replay", made[0]["battle"].as_str().unwrap(), file.to_str().unwrap()]);
+    assert!(std::fs::read(file).unwrap() == sent && two.admin(&["results"]).len() == 1);
+
+    fay.ask(Request::EnterWorld);
+    let carried = fay.joins().knowledge().view().items.len();
+    [&one, &two].into_iter().for_each(|server| drop(server.admin(&["grant", "user:fay", "boots"])));
+    wait_for("both pairs", || {
+        (fay.client.battle()?.knowledge().view().items.len() == carried + 2).then_some(())
+    });
+    drop((last, bob, cy, dee, fay));
+    wait_for("the idle to be let go", || (database.count("claims") == 4).then_some(()));
+    audit(&database);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_draining_server_hands_its_locations_and_battles_over() {
+    let database = Database::start();
+    let [mut one, two] = settled(&database, &["drain_ms=1500", "cluster.lease_ms=600000"]);
+    let mut options = Options::new(one.udp, "ann");
+    (options.profile, options.more_servers) = (None, vec![two.udp]);
+    let ann = Person::with(options);
+    ann.ask(Request::quick_match("practice"));
+    let battle = ann.joins().briefing().battle;
+    one.signal("TERM");
+    wait_for("the locations to go", || (two.metric("wego_locations") == LOCATIONS).then_some(()));
+    assert_eq!(
+        (one.exit_code(), ann.joins().briefing().battle, two.metric("wego_arenas")),
+        (Some(0), battle, 1)
+    );
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_server_that_cannot_renew_falls_silent_and_resumes_if_its_rooms_are_still_its_own() {
+    let database = Database::start();
+    let servers: [Server; 2] = settled(
+        &database,
+        &["cluster.lease_ms=2000", "round.planning_ms=200", "arena.round_cap=1000"],
+    );
+    let ann = Person::new(&servers[0], "ann");
+    ann.ask(Request::quick_match("practice"));
+    let battle = ann.joins().briefing().battle;
+    let counts = |name| servers.each_ref().map(|server| server.metric(name));
+    let taken_over = counts("wego_rooms_taken_over_total");
+    database.control("stop");
+    wait_for("both leases to run out", || {
+        servers
+            .iter()
+            .all(|server| server.get("/readyz").contains("lease has run out"))
+            .then_some(())
+    });
+    let (sent, heard) =
+        (counts("wego_datagrams_sent_total"), counts("wego_datagrams_received_total"));
+    ann.ask(Request::Chat { team_only: false, text: "anyone?".into() });
+    wait_for("him to try again", || {
+        (counts("wego_datagrams_received_total")[0] > heard[0] + 3).then_some(())
+    });
+    assert_eq!(counts("wego_datagrams_sent_total"), sent);
+    database.control("start");
+    ann.hears(|notice| matches!(notice, Notice::Chat { .. }).then_some(()));
+    wait_until_spread(&servers.each_ref());
+    assert_eq!(
+        (counts("wego_leases_lost_total"), counts("wego_rooms_taken_over_total")),
+        ([0, 0], taken_over)
+    );
+    assert_eq!(ann.client.battle().unwrap().briefing().battle, battle);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn tls_is_used_and_checked_as_the_url_says_and_a_newer_schema_is_refused() {
+    let database = Database::start();
+    let key = |query: &str| {
+        run(program().args([
+            "key",
+            "--database",
+            &format!("{}?{query}", database.url().replace('@', ":hunter2@")),
+        ]))
+    };
+    let checked = |root: &str| {
+        key(&format!("sslmode=verify-full&sslrootcert={}", database.certificate(root)))
+    };
+    assert!(
+        checked("root").0
+            && key("sslmode=require") == checked("root")
+            && key("sslmode=disable") == checked("root")
+    );
+    for (done, why) in [checked("other"), key("sslmode=verify-full"), key("nonsense=1")] {
+        assert!(!done && !why.contains("hunter2"), "{why}");
+    }
+    let _server = join(&database, &[]);
+    assert_eq!(database.count("pg_stat_activity JOIN pg_stat_ssl USING (pid) WHERE application_name LIKE 'wego %' AND NOT ssl"), 0);
+    database.connect().batch_execute("UPDATE wego SET version = 99").unwrap();
+    assert!(key("").1.contains("schema is version 99, newer than"));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_sqlite_world_moves_to_postgres_with_its_key_items_results_and_running_battles() {
+    let (database, mut old) = (Database::start(), Server::start(&[WITH_ADMIN]));
+    let [ann, bob, cy] = ["ann", "bob", "cy"].map(|name| Person::new(&old, name));
+    [&ann, &cy].into_iter().for_each(|player| player.ask(Request::quick_match("practice")));
+    bob.ask(Request::EnterWorld);
+    let ids = |battle: wego_client::Battle| {
+        battle.knowledge().view().items.iter().map(|placed| placed.item.id).collect::<Vec<_>>()
+    };
+    let (battle, carried) = (ann.joins().briefing().battle, ids(bob.joins()));
+    cy.joins();
+    cy.ask(Request::Resign);
+    cy.hears(|notice| matches!(notice, Notice::Idle).then_some(()));
+    old.admin(&["mute", &cy.account]);
+    old.admin(&["grant", &cy.account, "boots"]);
+    let (results, folder) = (old.admin(&["results"]), old.folder.path().to_owned());
+    let move_it = || {
+        run(program()
+            .args(["move-store", "--database", &database.url(), "--data-dir"])
+            .arg(&folder))
+    };
+    assert!(move_it().1.contains("another server is using") && old.terminate());
+    let (moved, said) = move_it();
+    assert!(
+        moved
+            && said.contains("1 results, 1 sanctions, 1 parcels, 1 replays")
+            && move_it().1.contains("holds a world already"),
+        "{said}"
+    );
+    assert_eq!(audit(&database), run(program().args(["audit", "--data-dir"]).arg(&folder)).1);
+    let new = join(&database, &[&format!("listen={}", old.udp)]);
+    assert_eq!(
+        (ann.joins().briefing().battle, ids(bob.joins()), new.admin(&["results"])),
+        (battle, carried, results)
+    );
+}
+
+/// `WEGO_BOTS` sets how many roam the world. A tenth as many fight in arenas.
+#[test]
+#[ignore = "needs PostgreSQL, and takes minutes"]
+fn play_goes_on_through_a_kill_a_freeze_and_a_restart_of_the_database() {
+    let bots: u32 = std::env::var("WEGO_BOTS").map_or(60, |count| count.parse().unwrap());
+    let database = Database::start();
+    let [mut one, two, three] = settled(&database, &["arena.round_cap=10"]);
+    let swarms = [(bots, true), (bots / 10, false)].map(|(players, world)| {
+        let mut swarm = Swarm::new(one.udp, players, Duration::from_secs(100));
+        (swarm.servers, swarm.world, swarm.think, swarm.finish) =
+            (vec![one.udp, two.udp, three.udp], world, Duration::from_secs(1), false);
+        std::thread::spawn(move || wego_bots::run(&swarm).unwrap())
+    });
+    let commits = || {
+        database
+            .connect()
+            .query_one("SELECT sum(sequence)::bigint FROM rooms WHERE location", &[])
+            .unwrap()
+            .get::<_, i64>(0)
+    };
+    let resumes = |what: &str, since: Instant, servers: &[&Server]| {
+        wait_until_spread(servers);
+        wait_for("everyone to be back", || {
+            (servers.iter().map(|server| server.metric("wego_sessions")).sum::<u64>()
+                >= u64::from(bots + bots / 10))
+            .then_some(())
+        });
+        let before = commits();
+        wait_for("play", || (commits() > before).then_some(()));
+        println!("{what}: everyone was back after {:.1?}", since.elapsed());
+    };
+    wait_for("bots to cross between servers", || {
+        (one.metric("wego_redirects_total") > u64::from(bots) / 2).then_some(())
+    });
+    std::thread::sleep(Duration::from_secs(15));
+
+    one.restart(|_| resumes("a kill", Instant::now(), &[&two, &three]));
+    wait_until_spread(&[&one, &two, &three]);
+    std::thread::sleep(Duration::from_secs(5));
+
+    // Any write that the frozen server makes after waking is noted, with the name that it then had.
+    let name: String = database
+        .connect()
+        .query_one("SELECT 'wego ' || id FROM servers WHERE address = $1", &[&two.udp.to_string()])
+        .unwrap()
+        .get(0);
+    two.signal("STOP");
+    resumes("a freeze", Instant::now(), &[&one, &three]);
+    let mut watch = format!(
+        "CREATE TABLE stale (what text); CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+         INSERT INTO stale SELECT TG_TABLE_NAME WHERE current_setting('application_name') = '{name}'; RETURN NULL; END $$;"
+    );
+    for table in ["rooms", "logs", "holders", "items", "results", "replays", "claims"] {
+        watch += &format!(
+            "CREATE TRIGGER note AFTER INSERT OR UPDATE OR DELETE ON {table} FOR EACH ROW EXECUTE FUNCTION note();"
+        );
+    }
+    watch
+        .split_inclusive("$$;")
+        .flat_map(|part| {
+            if part.contains("$$") { vec![part] } else { part.split_inclusive(';').collect() }
+        })
+        .for_each(|statement| database.connect().batch_execute(statement).unwrap());
+    two.signal("CONT");
+    wait_until_spread(&[&one, &two, &three]);
+    assert_eq!(two.metric("wego_leases_lost_total"), 1);
+    std::thread::sleep(Duration::from_secs(5));
+
+    let stopped = Instant::now();
+    database.control("stop");
+    database.control("start");
+    resumes("a crash of the database", stopped, &[&one, &two, &three]);
+    assert!(swarms.iter().all(|swarm| !swarm.is_finished()), "the bots left too early");
+    for report in swarms.map(|swarm| swarm.join().unwrap()) {
+        println!("{report}");
+        assert!(report.passed() && report.reconnects > 0);
+    }
+    println!("{}", audit(&database));
+    assert_eq!(database.count("stale"), 0);
+}
