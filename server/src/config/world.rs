@@ -189,7 +189,7 @@ impl World {
                     .clone()
                     .with_landmarks(Landmarks { city: location.hospital.is_some(), exits }),
             );
-            let id = id_from_name(&name);
+            let id = id_from_name(name);
             locations.insert(
                 name.clone(),
                 Arc::new(Location {
