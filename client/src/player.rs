@@ -184,6 +184,11 @@ impl Player {
     pub fn flush(&mut self, now: Moment) -> Vec<Vec<u8>> {
         match self.status {
             Status::Resting(until) if until <= now => {
+                // Without his goodbye, the last server would keep his session until it timed out.
+                let goodbye: Vec<Vec<u8>> = self.dialer.flush(now).collect();
+                if !goodbye.is_empty() {
+                    return goodbye;
+                }
                 let session = SessionId(self.entropy.word());
                 self.dialer =
                     Dialer::new(now, session, Versions::CURRENT, self.identity.server_key);
@@ -270,9 +275,8 @@ impl Player {
         self.hops += 1;
         address.into_iter().for_each(|address| self.directory.turn_to(address));
         let prompt = address.is_some() && self.hops <= PROMPT_HOPS;
-        // Even a prompt one leaves a moment for his goodbye to go out.
         self.status = Status::Resting(
-            now + if prompt { 2 } else { HOP_PAUSE_MS + self.entropy.below(HOP_PAUSE_MS) },
+            now + if prompt { 0 } else { HOP_PAUSE_MS + self.entropy.below(HOP_PAUSE_MS) },
         );
         self.battle.iter_mut().for_each(Battle::suspend);
         Some(Notice::Redirected)

@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use wego_bots::Swarm;
 use wego_client::protocol::Farewell;
 use wego_client::{Notice, Options, Request};
 
@@ -257,12 +256,21 @@ fn a_sqlite_world_moves_to_postgres_with_its_key_items_results_and_running_battl
 fn play_goes_on_through_a_kill_a_freeze_and_a_restart_of_the_database() {
     let bots: u32 = std::env::var("WEGO_BOTS").map_or(60, |count| count.parse().unwrap());
     let database = Database::start();
-    let [mut one, two, three] = settled(&database, &["arena.round_cap=10"]);
-    let swarms = [(bots, true), (bots / 10, false)].map(|(players, world)| {
-        let mut swarm = Swarm::new(one.udp, players, Duration::from_secs(100));
-        (swarm.servers, swarm.world, swarm.think, swarm.finish) =
-            (vec![one.udp, two.udp, three.udp], world, Duration::from_secs(1), false);
-        std::thread::spawn(move || wego_bots::run(&swarm).unwrap())
+    let hasty = ["arena.round_cap=6", "steps.stand.walk_ms=60", "steps.stand.run_ms=40"];
+    let [mut one, two, three] = settled(&database, &hasty);
+    let script = two.folder.path().join("swarm.toml");
+    let text = format!(
+        "think = '500ms'\nfinish = false\nstages = [{{ kind = 'hold', players = {}, time = '100s' }}]
+        mix = [{{ behaviour = 'traveller', weight = 8 }}, {{ behaviour = 'looter', weight = 2 }},
+            {{ behaviour = 'fighter', weight = 1 }}]",
+        bots + bots / 10
+    );
+    std::fs::write(&script, text).unwrap();
+    let mut flags = [&one, &two, &three].map(|server| format!("--server={}", server.udp)).to_vec();
+    flags.push(format!("--script={}", script.display()));
+    let started = Instant::now();
+    let swarm = std::thread::spawn(move || {
+        crate::running::bots(&flags.iter().map(String::as_str).collect::<Vec<_>>())
     });
     let commits = || {
         database
@@ -282,10 +290,13 @@ fn play_goes_on_through_a_kill_a_freeze_and_a_restart_of_the_database() {
         wait_for("play", || (commits() > before).then_some(()));
         println!("{what}: everyone was back after {:.1?}", since.elapsed());
     };
+    let total = |name| [&one, &two, &three].map(|server| server.metric(name)).iter().sum::<u64>();
+    // Logging in accounts for two thirds of these.
     wait_for("bots to cross between servers", || {
-        (one.metric("wego_redirects_total") > u64::from(bots) / 2).then_some(())
+        (total("wego_redirects_total") > u64::from(bots)).then_some(())
     });
-    std::thread::sleep(Duration::from_secs(15));
+    std::thread::sleep(Duration::from_secs(16).saturating_sub(started.elapsed()));
+    assert_eq!(total("wego_disconnects_total{reason=\"timed_out\"}"), 0, "goodbyes were lost");
 
     one.restart(|_| resumes("a kill", Instant::now(), &[&two, &three]));
     wait_until_spread(&[&one, &two, &three]);
@@ -323,11 +334,10 @@ fn play_goes_on_through_a_kill_a_freeze_and_a_restart_of_the_database() {
     database.control("stop");
     database.control("start");
     resumes("a crash of the database", stopped, &[&one, &two, &three]);
-    assert!(swarms.iter().all(|swarm| !swarm.is_finished()), "the bots left too early");
-    for report in swarms.map(|swarm| swarm.join().unwrap()) {
-        println!("{report}");
-        assert!(report.passed() && report.reconnects > 0);
-    }
+    assert!(!swarm.is_finished(), "the bots left too early");
+    let (code, summary) = swarm.join().unwrap();
+    println!("{summary}");
+    assert_eq!(code, 0);
     println!("{}", audit(&database));
     assert_eq!(database.count("stale"), 0);
 }
