@@ -36,9 +36,12 @@ fn routes(criterion: &mut Criterion) {
     let setup = setup(2, 1);
     let [own, other] = &setup.soldiers[..] else { unreachable!() };
     let knowledge = Arc::new(Battle::new(&setup).unwrap().knowledge(own.seat).unwrap());
+    let free_from = |x, y| {
+        (y..32).map(|y| Cell::new(x, y)).find(|cell| setup.map.terrain().is_free(*cell)).unwrap()
+    };
     for (name, goal) in [
-        ("route/one round's run", Cell::new(12, 6)),
-        ("route/across the map", Cell::new(other.pose.cell.x, 31)),
+        ("route/one round's run", free_from(12, 6)),
+        ("route/across the map", free_from(other.pose.cell.x, 28)),
     ] {
         criterion.bench_function(name, |bencher| {
             bencher.iter(|| {
