@@ -85,6 +85,8 @@ pub(crate) struct GapWatch {
     placed: bool,
     heard: Moment,
     has_packet: bool,
+    /// A foretold phase begins with no packet, and puts the keep-alive off as one would.
+    phase_began: Moment,
     /// When each of these was or will be due: any packet, an answer, and the end of the phase.
     packet_due: Moment,
     answer_due: Moment,
@@ -106,6 +108,7 @@ impl GapWatch {
             placed: false,
             heard: now,
             has_packet: false,
+            phase_began: now,
             packet_due: Moment::NEVER,
             answer_due: Moment::NEVER,
             phase_due: Moment::NEVER,
@@ -160,7 +163,7 @@ impl GapWatch {
                 self.take_place();
                 self.location_clock = fight.is_none().then_some(i64::MAX);
             }
-            Notice::Phase { deadline, .. } => self.phase_due = *deadline,
+            Notice::Phase { deadline, .. } => (self.phase_began, self.phase_due) = (now, *deadline),
             Notice::PlanStands { .. } | Notice::Refused { .. } => self.answer_due = Moment::NEVER,
             Notice::RoundPlayed { locked, .. } => {
                 self.since = self.since.min(*locked);
@@ -201,7 +204,7 @@ impl GapWatch {
     }
 
     fn due(&self) -> Moment {
-        let sign_of_life = self.packet_due.min(self.heard + KEEP_ALIVE_MS);
+        let sign_of_life = self.packet_due.min(self.heard.max(self.phase_began) + KEEP_ALIVE_MS);
         if self.placed {
             sign_of_life.min(self.answer_due).min(self.phase_due)
         } else {

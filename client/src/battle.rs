@@ -24,6 +24,8 @@ pub struct Battle {
     fight: Option<Fight>,
     round: u32,
     phase: Option<(Phase, Moment)>,
+    /// When planning begins and ends, if the server has foretold that and may say no more.
+    foretold: Option<(Moment, Moment)>,
     ready: Vec<Seat>,
     intent: Intent,
     /// The plan that the server holds, as far as is known, and its serial.
@@ -132,13 +134,12 @@ impl Battle {
 
     /// `earlier` is the battle that he was in before the connection was lost.
     pub(crate) fn join(
-        briefing: Briefing,
+        (briefing, rules): (Briefing, Arc<Rules>),
         round: u32,
         view: View,
         has_gear_orders: bool,
         earlier: Option<Self>,
     ) -> Option<Self> {
-        let rules: Arc<Rules> = Arc::new(serde_json::from_str(&briefing.rules).ok()?);
         let knowledge = Arc::new(Knowledge::new(
             rules.clone(),
             &briefing.map,
@@ -167,6 +168,7 @@ impl Battle {
             fight,
             round,
             phase: None,
+            foretold: None,
             ready,
             intent,
             standing: None,
@@ -229,7 +231,7 @@ impl Battle {
     }
 
     pub(crate) fn suspend(&mut self) {
-        self.reconnecting = true;
+        (self.reconnecting, self.foretold) = (true, None);
     }
 
     /// Like `set_ready` and `resign`, it returns the message to send, or `None` while reconnecting.
@@ -329,11 +331,26 @@ impl Battle {
         deadline: Moment,
         is_timed: bool,
     ) -> (Notice, Vec<ClientMessage>) {
-        (self.phase, self.is_timed) = (Some((phase, deadline)), is_timed);
+        (self.phase, self.is_timed, self.foretold) = (Some((phase, deadline)), is_timed, None);
         let missed =
             if std::mem::take(&mut self.reconnecting) { self.catch_up() } else { Vec::new() };
         let (knowledge, plan) = (self.knowledge.clone(), self.intent.plan.clone());
         (Notice::Phase { round: self.round, phase, deadline, knowledge, plan }, missed)
+    }
+
+    /// Planning follows the phase that has just begun.
+    pub(crate) fn foretell(&mut self, planning_ends: Option<Moment>) {
+        self.foretold = self.phase.map(|(_, deadline)| deadline).zip(planning_ends);
+    }
+
+    /// When to call `begin_foretold`.
+    pub(crate) fn next_deadline(&self) -> Moment {
+        self.foretold.map_or(Moment::NEVER, |(begins, _)| begins)
+    }
+
+    pub(crate) fn begin_foretold(&mut self) -> Option<Notice> {
+        let (_, deadline) = self.foretold?;
+        Some(self.begin_phase(Phase::PLANNING, deadline, self.is_timed).0)
     }
 
     pub(crate) fn play(
@@ -349,6 +366,7 @@ impl Battle {
         let as_planned = serial == self.intent.serial;
         self.intent = Intent { resigned: self.intent.resigned, ..Intent::default() };
         self.ready.clear();
+        self.foretold = None;
         (self.round, self.phase, self.standing) = (round.saturating_add(1), None, None);
         Notice::RoundPlayed {
             round,
@@ -362,7 +380,7 @@ impl Battle {
     }
 
     pub(crate) fn end(&mut self, outcome: Outcome, seed: [u8; 32], report: Report) {
-        (self.ending, self.phase) = (Some((outcome, seed, report)), None);
+        (self.ending, self.phase, self.foretold) = (Some((outcome, seed, report)), None, None);
     }
 
     /// The notice for a battle whose replay has all come.

@@ -14,6 +14,7 @@ mod battle;
 mod client;
 mod identity;
 pub mod json;
+mod known_rules;
 mod names;
 mod notice;
 mod player;

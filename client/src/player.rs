@@ -12,6 +12,7 @@ use wego_protocol::{
 };
 use wego_sim::OutOfStep;
 
+use crate::known_rules::KnownRules;
 use crate::seat_request::SeatRequest;
 use crate::servers::ServerList;
 use crate::{Battle, Identity, Notice, Request};
@@ -84,6 +85,7 @@ pub struct Player {
     ban: Option<Ban>,
     /// Shared with the updates that have not been read, and copied if it changes meanwhile.
     battle: Option<Arc<Battle>>,
+    rules: KnownRules,
     /// As much of the battle's replay as has come.
     replay: Vec<u8>,
     /// A battle that he has left, though the server may not have heard so.
@@ -139,6 +141,7 @@ impl Player {
             seat_request: None,
             ban: None,
             battle: None,
+            rules: KnownRules::default(),
             replay: Vec::new(),
             left: None,
             updates: VecDeque::new(),
@@ -296,12 +299,14 @@ impl Player {
 
     /// Takes one packet from the server.
     pub fn receive(&mut self, now: Moment, packet: &[u8]) {
+        self.keep_time(now);
         self.dialer.receive(now, packet);
         self.handle_events(now);
     }
 
     /// Does what is due, and returns the packets to send.
     pub fn flush(&mut self, now: Moment) -> Vec<Vec<u8>> {
+        self.keep_time(now);
         match self.status {
             Status::Paused(until) if until <= now => {
                 // Without his goodbye, the last server would keep his session until it timed out.
@@ -332,6 +337,7 @@ impl Player {
     pub fn next_deadline(&self) -> Moment {
         match self.status {
             Status::Paused(until) => until.min(self.dialer.next_deadline()),
+            Status::Online => self.planning_begins().min(self.dialer.next_deadline()),
             _ => self.dialer.next_deadline(),
         }
     }
@@ -351,6 +357,20 @@ impl Player {
     fn notify(&mut self, notice: Notice) {
         let (battle, wants_seat) = (self.battle.clone(), self.seat_request.is_some());
         self.updates.push_back(Update { notice, battle, wants_seat });
+    }
+
+    fn planning_begins(&self) -> Moment {
+        self.battle().map_or(Moment::NEVER, Battle::next_deadline)
+    }
+
+    fn keep_time(&mut self, now: Moment) {
+        if self.status == Status::Online
+            && self.planning_begins() <= now
+            && let Some(notice) = self.battle_mut().and_then(Battle::begin_foretold)
+        {
+            self.dialer.note_skipped(now);
+            self.notify(notice);
+        }
     }
 
     fn battle_mut(&mut self) -> Option<&mut Battle> {
@@ -457,6 +477,7 @@ impl Player {
                     let (instance, resume) = (self.instance, self.resuming);
                     let mut extras = ClientExtras::default();
                     extras.wants_guide = !self.identity.bot;
+                    (extras.keeps_time, extras.keeps_rules) = (true, true);
                     let login = ClientMessage::Login { name, credential, instance, resume };
                     self.dialer.send(&login.encode_with(&extras));
                 }
@@ -550,15 +571,19 @@ impl Player {
                 }
                 Notice::Waiting(room)
             }
-            ServerMessage::Joined { briefing, .. } if self.left == Some(briefing.battle) => {
+            ServerMessage::Joined { mut briefing, .. } if self.left == Some(briefing.battle) => {
+                self.rules.complete(&mut briefing);
                 self.transmit([ClientMessage::Leave { battle: briefing.battle }]);
                 self.come_online();
                 return None;
             }
-            ServerMessage::Joined { briefing, round, view } => {
+            ServerMessage::Joined { mut briefing, round, view } => {
                 let earlier = self.battle.take().map(Arc::unwrap_or_clone);
-                self.battle =
-                    Battle::join(*briefing, round, view, extras.gear_orders, earlier).map(Arc::new);
+                let rules = self.rules.complete(&mut briefing);
+                let join = |rules| {
+                    Battle::join((*briefing, rules), round, view, extras.gear_orders, earlier)
+                };
+                self.battle = rules.and_then(join).map(Arc::new);
                 (self.seat_request, self.replay) = (None, Vec::new());
                 self.come_online();
                 // Losing the connection logs a traveller out, so he must ask again on coming back.
@@ -639,6 +664,7 @@ impl Player {
                     self.dialer.local_time(now, deadline),
                     !extras.untimed,
                 );
+                battle.foretell(extras.planning_ends.map(|end| self.dialer.local_time(now, end)));
                 self.transmit(missed);
                 Some(notice)
             }

@@ -35,6 +35,10 @@ messages! {
         } + {
             /// Asks for the `guide`.
             wants_guide: bool,
+            /// The client begins a foretold planning phase by its own clock, so it need not be told.
+            keeps_time: bool,
+            /// A briefing may leave out rules that are those of the session's last briefing.
+            keeps_rules: bool,
         },
         /// Joins a mode's queue.
         2, max 512 => QuickMatch {
@@ -221,6 +225,8 @@ messages! {
         } + {
             /// Planning has no timer. Its deadline is when he forfeits, if he is still not ready.
             untimed: bool,
+            /// Foretells that planning follows at this playback's deadline, and lasts until then.
+            planning_ends: Option<ServerTime>,
         },
         /// A plan was accepted, and is played unless he replaces it.
         9 => PlanStands {
@@ -471,7 +477,8 @@ pub struct Briefing {
     pub seed_hash: [u8; 32],
     /// Forecasts are exact only if the client's simulation has this version too.
     pub sim_version: u32,
-    /// The ruleset and the kinds of item. They are JSON, so that they can gain keys.
+    /// The ruleset and the kinds of item. They are JSON, so that they can gain keys. On the wire
+    /// they may be [left out](ClientExtras::keeps_rules).
     pub rules: String,
     /// The terrain that he knows from the start.
     pub map: KnownMap,

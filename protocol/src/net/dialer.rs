@@ -78,7 +78,10 @@ pub struct Dialer {
 }
 
 fn next_ping(session: &Session, is_hasty: bool) -> Moment {
-    session.last_heard + if is_hasty { HASTY_KEEP_ALIVE_MS } else { KEEP_ALIVE_MS }
+    match is_hasty {
+        true => session.last_heard + HASTY_KEEP_ALIVE_MS,
+        false => session.quiet_since() + KEEP_ALIVE_MS,
+    }
 }
 
 fn gives_up(session: &Session, is_hasty: bool) -> Moment {
@@ -165,6 +168,13 @@ impl Dialer {
             _ => return false,
         }
         true
+    }
+
+    /// The server leaves out a message that is due now, so its silence counts from here.
+    pub fn note_skipped(&mut self, now: Moment) {
+        if let State::Open(session) = &mut self.state {
+            session.last_skipped = now;
+        }
     }
 
     /// Whether the server has acknowledged all that was sent.

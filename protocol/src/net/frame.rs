@@ -9,6 +9,7 @@ const CHALLENGE: u8 = 4;
 const RESPONSE: u8 = 8;
 const CLOSE: u8 = 16;
 const SEGMENT: u8 = 32;
+const ANSWER: u8 = 64;
 
 pub(super) const MAX_FRAME: usize = MAX_PACKET - DATA_HEADER - TAG;
 /// What is left beside the flags, a full acknowledgement, a response and a sequence number.
@@ -23,6 +24,9 @@ pub(super) struct Frame<'a> {
     pub(super) response: Option<u64>,
     pub(super) close: Option<Farewell>,
     pub(super) segment: Option<(u16, &'a [u8])>,
+    /// The segment need not be acknowledged by itself. Were it lost, so would this frame's
+    /// acknowledgement be, and the peer's resend would tell.
+    pub(super) is_answer: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +43,7 @@ impl<'a> Frame<'a> {
     pub(super) fn parse(bytes: &'a [u8]) -> Option<Self> {
         let mut fields = Fields(bytes);
         let flags = fields.u8()?;
-        let mut frame = Self::default();
+        let mut frame = Self { is_answer: flags & ANSWER != 0, ..Self::default() };
         if flags & ACK != 0 {
             let (clock, next, length) = (fields.u32()?, fields.u16()?, usize::from(fields.u8()?));
             let mut bits = [0; 16];
@@ -66,7 +70,7 @@ impl<'a> Frame<'a> {
 
     pub(super) fn to_bytes(self) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(48 + self.segment.map_or(0, |(_, data)| data.len()));
-        bytes.push(0);
+        bytes.push(if self.is_answer { ANSWER } else { 0 });
         let mut add = |flag: u8, fields: &[&[u8]]| {
             bytes[0] |= flag;
             fields.iter().for_each(|field| bytes.extend_from_slice(field));

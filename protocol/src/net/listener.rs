@@ -181,12 +181,20 @@ impl Listener {
         self.touch(peer);
     }
 
+    /// A message is left out that the peer would have acknowledged, so its silence counts from here.
+    pub fn note_skipped(&mut self, now: Moment, peer: PeerId) {
+        if let Some(known) = self.peers.get_mut(&peer) {
+            known.session.last_skipped = now;
+        }
+    }
+
     /// Bytes that wait to be sent to a peer.
     pub fn backlog(&self, peer: PeerId) -> usize {
         self.peers.get(&peer).map_or(0, |known| known.session.outbox.backlog())
     }
 
-    /// Whether a peer has acknowledged all that was sent to it, or is gone.
+    /// Whether a peer has acknowledged all that was sent to it, or is gone. For a prompt answer to
+    /// its own message, that waits for its next packet, unless it is [pinged](Self::ping).
     pub fn is_drained(&self, peer: PeerId) -> bool {
         self.peers.get(&peer).is_none_or(|known| known.session.outbox.is_idle())
     }
@@ -204,7 +212,8 @@ impl Listener {
 
     /// Asks a peer for a sign of life, unless it already owes an acknowledgement.
     pub fn ping(&mut self, peer: PeerId) {
-        if let Some(known) = self.peers.get_mut(&peer).filter(|it| it.session.outbox.is_idle()) {
+        if let Some(known) = self.peers.get_mut(&peer).filter(|it| !it.session.outbox.awaits_ack())
+        {
             known.session.outbox.ping();
             self.touch(peer);
         }
@@ -406,7 +415,7 @@ impl Listener {
             self.outgoing.push((known.path, packet));
             self.traffic.resends += u64::from(resend);
         }
-        let waiting_since = known.session.last_heard.min(known.session.outbox.stalled_since());
+        let waiting_since = known.session.quiet_since().min(known.session.outbox.stalled_since());
         let expiry = known
             .lingers_until
             .unwrap_or(waiting_since + u64::from(self.admission.limits.timeout_ms));

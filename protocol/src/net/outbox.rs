@@ -15,6 +15,9 @@ const MIN_WINDOW: usize = 4;
 const FIRST_WINDOW: usize = 10;
 const BURST: u32 = 10;
 const HASTY_BACK_OFF_MS: u64 = 200;
+/// After a loss, this many segments ask for an acknowledgement even if they are answers. Two ends
+/// that both resend get through a bad link sooner.
+const WARY_SENDS: u64 = 64;
 
 /// The wait after attempt number `tries`: half as long again each time.
 pub(super) fn back_off(first_ms: u64, tries: u32) -> u64 {
@@ -61,6 +64,13 @@ struct Segment {
     acknowledged: bool,
 }
 
+pub(super) struct Sending<'a> {
+    pub(super) sequence: u16,
+    pub(super) data: &'a [u8],
+    pub(super) is_resend: bool,
+    pub(super) is_answer: bool,
+}
+
 pub(super) struct Outbox {
     queue: VecDeque<Arc<[u8]>>,
     /// How much of the first message is in segments, once its length is.
@@ -85,6 +95,8 @@ pub(super) struct Outbox {
     progress: Moment,
     /// Whether it resends without backing off far, to learn sooner that the peer is gone.
     is_hasty: bool,
+    /// Whether all that is in flight is one answer, and no packet has gone either way since.
+    has_answered: bool,
 }
 
 impl Outbox {
@@ -106,6 +118,7 @@ impl Outbox {
             pacer: Allowance::default(),
             round_trip: RoundTrip { smoothed: 200 * 8, variation: 20 * 8, least_ms: None },
             is_hasty: false,
+            has_answered: false,
             progress: Moment(0),
         }
     }
@@ -148,7 +161,18 @@ impl Outbox {
 
     /// Since when it has waited for any acknowledgement.
     pub(super) fn stalled_since(&self) -> Moment {
-        if self.flight.is_empty() { Moment::NEVER } else { self.progress }
+        if self.awaits_ack() { self.progress } else { Moment::NEVER }
+    }
+
+    pub(super) fn awaits_ack(&self) -> bool {
+        !self.flight.is_empty() && !self.has_answered
+    }
+
+    /// The peer has spoken, so an answer that it does not acknowledge may be lost.
+    pub(super) fn await_answer_ack(&mut self, now: Moment) {
+        if std::mem::take(&mut self.has_answered) {
+            self.progress = now;
+        }
     }
 
     pub(super) fn acknowledge(&mut self, now: Moment, ack: Ack) {
@@ -175,13 +199,22 @@ impl Outbox {
         }
     }
 
-    /// A segment that may go now: its number, its bytes, and whether it went before.
-    pub(super) fn next_segment(&mut self, now: Moment) -> Option<(u16, &[u8], bool)> {
+    /// A segment that may go now. `may_answer` says that its packet is the first to acknowledge
+    /// one of the peer's.
+    pub(super) fn next_segment(&mut self, now: Moment, may_answer: bool) -> Option<Sending<'_>> {
         let overdue = self.resend_times().find(|(_, due)| *due <= now).map(|(index, _)| index);
         if overdue.is_none() && !self.has_room_for_more() || !self.pacer.take(self.pace(), now, 1) {
             return None;
         }
+        if self.has_answered {
+            // It will be acknowledged with this one.
+            self.flight.iter_mut().for_each(|answer| answer.sent = now);
+            self.await_answer_ack(now);
+        }
+        let is_calm = self.recovery == 0 || self.turns - self.recovery >= WARY_SENDS;
+        let may_answer = may_answer && is_calm && self.flight.is_empty() && !self.ping;
         let index = overdue.unwrap_or_else(|| self.cut_segment(now));
+        self.has_answered = may_answer && self.queue.is_empty();
         self.turns += 1;
         let segment = &mut self.flight[index];
         if segment.turn > self.recovery {
@@ -189,7 +222,12 @@ impl Outbox {
             (self.threshold, self.recovery) = (self.window, self.turns);
         }
         (segment.sent, segment.turn, segment.tries) = (now, self.turns, segment.tries + 1);
-        Some((self.base.wrapping_add(index as u16), &segment.data, overdue.is_some()))
+        Some(Sending {
+            sequence: self.base.wrapping_add(index as u16),
+            data: &segment.data,
+            is_resend: overdue.is_some(),
+            is_answer: self.has_answered,
+        })
     }
 
     pub(super) fn next_deadline(&self) -> Moment {
@@ -208,7 +246,8 @@ impl Outbox {
     }
 
     fn resend_times(&self) -> impl Iterator<Item = (usize, Moment)> {
-        self.unacknowledged().take(self.window).map(|(index, segment)| {
+        let awaited = if self.has_answered { 0 } else { self.window };
+        self.unacknowledged().take(awaited).map(|(index, segment)| {
             let first = self.round_trip.timeout_ms();
             let longest = if self.is_hasty { first.max(HASTY_BACK_OFF_MS) } else { u64::MAX };
             let timeout = back_off(first, segment.tries).min(longest);

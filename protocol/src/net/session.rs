@@ -24,7 +24,11 @@ pub(super) struct Session {
     inbox: Inbox,
     pub(super) outbox: Outbox,
     pub(super) last_heard: Moment,
+    /// When a message was last due that both ends had agreed to leave out.
+    pub(super) last_skipped: Moment,
     ack_due: Moment,
+    /// Whether the peer has sent a segment that no packet has acknowledged yet.
+    owes_first_ack: bool,
     /// The peer's clock in its newest packet, and when that arrived.
     peer_clock: Option<(u32, Moment)>,
     response: Option<u64>,
@@ -100,7 +104,9 @@ impl Session {
             inbox,
             outbox,
             last_heard: now,
+            last_skipped: now,
             ack_due: Moment::NEVER,
+            owes_first_ack: false,
             peer_clock: None,
             response: None,
             closing: None,
@@ -123,6 +129,7 @@ impl Session {
         };
         let Frame { response, close, .. } = frame;
         let mut arrival = Arrival { newest, skipped, response, close, ..Arrival::default() };
+        self.outbox.await_answer_ack(now);
         if let Some(ack) = frame.ack {
             self.outbox.acknowledge(now, ack);
             arrival.clock = Some(ack.clock);
@@ -142,14 +149,20 @@ impl Session {
             // The acknowledgement waits for a reply to carry it. A second segment, a ping, a gap or a
             // duplicate is acknowledged at once.
             match self.inbox.accept(sequence, data, &mut arrival.messages) {
+                Ok(true) if frame.is_answer => {}
                 Ok(true) if self.ack_due == Moment::NEVER && !data.is_empty() => {
-                    self.ack_due = now + ACK_DELAY_MS
+                    (self.ack_due, self.owes_first_ack) = (now + ACK_DELAY_MS, true)
                 }
                 Ok(_) => self.ack_due = now,
                 Err(offence) => arrival.offence = Some(offence),
             }
         }
         Some(arrival)
+    }
+
+    /// From when the peer's silence counts.
+    pub(super) fn quiet_since(&self) -> Moment {
+        self.last_heard.max(self.last_skipped)
     }
 
     /// From now on it only repeats the reason.
@@ -169,19 +182,20 @@ impl Session {
             response: self.response,
             ..Frame::default()
         };
-        let mut resend = false;
+        let (mut resend, may_answer) = (false, self.owes_first_ack && !self.cipher.is_initiator());
         if let Some(closing) = &mut self.closing {
             (closing.next <= now).then_some(())?;
             closing.tries += 1;
             closing.next = now + back_off(self.outbox.round_trip().timeout_ms(), closing.tries);
             frame.close = Some(closing.reason);
-        } else if let Some((sequence, data, again)) = self.outbox.next_segment(now) {
-            (frame.segment, resend) = (Some((sequence, data)), again);
+        } else if let Some(sent) = self.outbox.next_segment(now, may_answer) {
+            frame.segment = Some((sent.sequence, sent.data));
+            (frame.is_answer, resend) = (sent.is_answer, sent.is_resend);
         } else if self.ack_due > now {
             return None;
         }
         let plain = frame.to_bytes();
-        (self.ack_due, self.response) = (Moment::NEVER, None);
+        (self.ack_due, self.owes_first_ack, self.response) = (Moment::NEVER, false, None);
         Some((self.seal(&plain), resend))
     }
 

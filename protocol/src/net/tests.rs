@@ -213,6 +213,60 @@ fn losing_any_one_packet_of_a_whole_exchange_loses_and_doubles_nothing() {
     assert!((1..=packets).all(|lost| exchange(lost) > packets));
 }
 
+/// A request that is answered at once, and 3 s later a message of the server's own. Returns when
+/// the answer arrived, and how many packets went up and down.
+fn ask(pair: &mut Pair, peer: PeerId, lost: usize) -> (u64, [usize; 2]) {
+    let (began, mut count) = (pair.now, 0);
+    pair.passes = Box::new(move |_, _| {
+        count += 1;
+        count != lost
+    });
+    (pair.server_events, pair.client_events, pair.tapped) = Default::default();
+    pair.dialer.send(b"plan");
+    while pair.server_events.is_empty() {
+        pair.run(1);
+    }
+    pair.send_down(peer, b"stands");
+    while pair.client_events.is_empty() {
+        pair.run(1);
+    }
+    let took = pair.now - began;
+    pair.run(3000);
+    pair.send_down(peer, b"result");
+    pair.run(1500);
+    let heard = [&b"stands"[..], b"result"].map(|it| DialerEvent::Message(it.to_vec()));
+    assert_eq!(pair.client_events, heard);
+    assert!(pair.listener.is_drained(peer));
+    (took, [true, false].map(|inbound| pair.times(inbound).len()))
+}
+
+#[test]
+fn an_answer_needs_no_acknowledgement_of_its_own_until_the_link_has_lost_something() {
+    let (mut pair, peer) = Pair::open();
+    assert_eq!(ask(&mut pair, peer, 0), (102, [2, 2]));
+    let (took, _) = ask(&mut pair, peer, 2);
+    assert!(took < 400, "a lost answer took {took} ms");
+    assert_eq!(ask(&mut pair, peer, 0), (102, [3, 2]));
+    for lost in 1..=4 {
+        let (mut pair, peer) = Pair::open();
+        assert!(ask(&mut pair, peer, lost).0 < 600);
+    }
+}
+
+#[test]
+fn a_peer_that_has_been_answered_can_be_pinged() {
+    let (mut pair, peer) = Pair::open();
+    pair.dialer.send(b"plan");
+    pair.run(55);
+    pair.send_down(peer, b"stands");
+    pair.run(1000);
+    assert!(!pair.listener.is_drained(peer));
+    pair.listener.ping(peer);
+    pair.run(200);
+    assert!(pair.listener.is_drained(peer));
+    assert_eq!(pair.listener.take_traffic().resends, 0);
+}
+
 #[test]
 fn a_replayed_or_altered_packet_is_dropped_and_nothing_is_in_the_clear() {
     let (mut pair, peer) = Pair::open();
@@ -467,6 +521,7 @@ fn todays_packets_and_frames_keep_their_bytes() {
     }
     let ack = Some(Ack { clock: 1, next: 2, beyond: 0x0302 });
     let frame = Frame {
+        is_answer: false,
         ack,
         echo: Some(4),
         challenge: Some(5),

@@ -90,6 +90,10 @@ fn later_messages_and_extra_fields_keep_their_bytes() {
         assert_eq!((read.encode_with(&its_extras), read), (bytes.clone(), message));
         lines.push(format!("server {}", hex::encode(bytes)));
     }
+    let extras = ClientExtras { keeps_time: true, keeps_rules: true, ..Default::default() };
+    lines.push(format!("client {}", hex::encode(client_messages()[0].encode_with(&extras))));
+    let extras = ServerExtras { planning_ends: Some(ServerTime(60_000)), ..Default::default() };
+    lines.push(format!("server {}", hex::encode(server_messages()[4].encode_with(&extras))));
     lines.extend(Departure::ALL.iter().map(|code| format!("departure {} {code:?}", code.0)));
     insta::assert_snapshot!(lines.join("\n"));
 }

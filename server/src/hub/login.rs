@@ -6,7 +6,7 @@ use metrics::counter;
 use wego_content::hash::sha256;
 use wego_protocol::limits::{MAX_NAME_CHARS, is_player_name};
 use wego_protocol::net::{Allowance, Moment, PeerId, Rate};
-use wego_protocol::{ClientMessage, Credential, DecodeError, Farewell};
+use wego_protocol::{ClientExtras, ClientMessage, Credential, DecodeError, Farewell};
 
 use crate::metrics as names;
 use crate::settings::Config;
@@ -27,7 +27,7 @@ pub(super) struct Login {
     pub(super) instance: u64,
     /// Whether the client is coming back by itself, rather than being started.
     pub(super) resume: bool,
-    pub(super) wants_guide: bool,
+    pub(super) extras: ClientExtras,
 }
 
 /// Reads logins, and tells the host why tickets fail.
@@ -47,9 +47,9 @@ impl Logins {
         date: u64,
     ) -> Result<Login, Farewell> {
         let decoded = ClientMessage::decode_with_extras(bytes);
-        let (name, credential, instance, resume, wants_guide) = match decoded {
+        let (name, credential, instance, resume, extras) = match decoded {
             Ok((ClientMessage::Login { name, credential, instance, resume }, extras)) => {
-                (name, credential, instance, resume, extras.wants_guide)
+                (name, credential, instance, resume, extras)
             }
             Err(DecodeError::TooLarge) => {
                 let why = format!("the login has {} bytes, which is too many", bytes.len());
@@ -83,7 +83,7 @@ impl Logins {
             return Err(Farewell::BAD_LOGIN);
         }
         let (account, name) = (account.into(), name.trim().to_owned());
-        Ok(Login { peer, account, name, instance, resume, wants_guide })
+        Ok(Login { peer, account, name, instance, resume, extras })
     }
 
     fn report(&mut self, now: Moment, Rejection { cause, why }: &Rejection) {

@@ -93,6 +93,12 @@ impl Hub {
             Output::Send(peer, message) if self.room_of(peer) == Some(room) => {
                 self.sessions.send_from_room(now, peer, message)
             }
+            Output::Remind(peer, message) if self.room_of(peer) == Some(room) => {
+                self.sessions.remind(now, peer, message)
+            }
+            Output::Brief(peer, briefings) if self.room_of(peer) == Some(room) => {
+                self.sessions.brief(now, peer, *briefings)
+            }
             Output::Gone => self.lobby.lose_room(room),
             Output::Closed => self.lobby.close_arena(room),
             Output::Over => self.lobby.note_battle_over(room),
@@ -107,6 +113,8 @@ impl Hub {
                 self.lobby.send_on(room, *arrival, turned_away)
             }
             Output::Send(..)
+            | Output::Remind(..)
+            | Output::Brief(..)
             | Output::Replay(..)
             | Output::Ended(..)
             | Output::Commit(_)
@@ -295,7 +303,7 @@ impl Hub {
 
     /// Once no other server has the account.
     fn log_in(&mut self, now: Moment, login: Login) -> Result<(), Farewell> {
-        let Login { peer, account, name, instance, resume, wants_guide } = login;
+        let Login { peer, account, name, instance, resume, extras: asked } = login;
         if let Some(ban) = self.sanctions.ban(&account) {
             self.sessions.close_as_banned(now, peer, ban);
             return Ok(());
@@ -311,7 +319,7 @@ impl Hub {
         }
         tracing::debug!(?peer, account = ?account, name = ?name, "logged in");
         counter!(names::LOGINS).increment(1);
-        self.sessions.log_in(peer, account.clone());
+        self.sessions.log_in(peer, account.clone(), &asked);
         let (config, draining) = (self.config(), self.is_draining());
         let greetings = [
             Some(ServerMessage::Welcome {
@@ -325,7 +333,7 @@ impl Hub {
             draining.then_some(ServerMessage::Draining { on: true }),
         ];
         let mut extras = ServerExtras::default();
-        extras.guide = wants_guide.then(|| config.game.guide.clone());
+        extras.guide = asked.wants_guide.then(|| config.game.guide.clone());
         for message in greetings.iter().flatten() {
             self.sessions.send_with(now, peer, message, &extras);
         }

@@ -13,7 +13,7 @@ use wego_protocol::{ClientExtras, ClientMessage, Farewell, Reason, ServerExtras,
 
 use super::reach::Reach;
 use crate::metrics as names;
-use crate::room::refusal;
+use crate::room::{Briefings, refusal};
 use crate::settings::{SessionLimits, Settings};
 
 /// A replay's parts are let through only while less than this waits for the client.
@@ -48,6 +48,11 @@ struct Session {
     room_codes: Allowance,
     /// Parts of a replay that wait for their turn, and whatever follows them.
     held: VecDeque<Arc<[u8]>>,
+    // These two are as its login said.
+    keeps_time: bool,
+    keeps_rules: bool,
+    /// Those of its last briefing, if that is sure to arrive.
+    rules: Option<Arc<str>>,
 }
 
 #[derive(Default)]
@@ -164,9 +169,12 @@ impl Sessions {
         }
     }
 
-    pub(super) fn log_in(&mut self, peer: PeerId, account: Arc<str>) {
+    pub(super) fn log_in(&mut self, peer: PeerId, account: Arc<str>, extras: &ClientExtras) {
         self.login_deadlines.set(peer, Moment::NEVER);
-        self.open.entry(peer).and_modify(|session| session.state = State::LoggedIn(account));
+        if let Some(session) = self.open.get_mut(&peer) {
+            session.state = State::LoggedIn(account);
+            (session.keeps_time, session.keeps_rules) = (extras.keeps_time, extras.keeps_rules);
+        }
     }
 
     /// The session speaks for no account, and is not heard, unless it is logged in after this.
@@ -186,6 +194,7 @@ impl Sessions {
     pub(super) fn close_as_banned(&mut self, now: Moment, peer: PeerId, ban: Ban) {
         self.ignore(peer);
         self.send(now, peer, &ServerMessage::Banned { ban });
+        self.listener.ping(peer);
         self.login_deadlines.set(peer, Moment::NEVER);
         self.banned.insert(peer, now + BAN_NOTICE_MS);
     }
@@ -238,6 +247,21 @@ impl Sessions {
                 self.next_release = self.next_release.min(now + BULK_PAUSE_MS);
             }
         }
+    }
+
+    pub(super) fn remind(&mut self, now: Moment, peer: PeerId, message: Arc<[u8]>) {
+        match self.open.get(&peer).is_some_and(|session| session.keeps_time) {
+            true => self.listener.note_skipped(now, peer),
+            false => self.send_from_room(now, peer, message),
+        }
+    }
+
+    pub(super) fn brief(&mut self, now: Moment, peer: PeerId, briefings: Briefings) {
+        let Briefings { rules, whole, without_rules } = briefings;
+        let Some(session) = self.open.get_mut(&peer) else { return };
+        let has_rules = session.rules.as_ref() == Some(&rules);
+        session.rules = (session.keeps_rules && session.held.is_empty()).then_some(rules);
+        self.send_from_room(now, peer, if has_rules { without_rules } else { whole });
     }
 
     /// Ends sessions that have not logged in, and sends on what was held back. That is dropped for

@@ -1,11 +1,13 @@
 //! What every room has, whether or not rounds are being played in it.
 
+use std::sync::Arc;
+
 use wego_protocol::{
     BattleId, Briefing, ClientMessage, Refusal, Seat, ServerExtras, ServerMessage,
 };
 use wego_sim::Battle;
 
-use super::output::{Outbox, refusal};
+use super::output::{Briefings, Outbox, Output, refusal};
 use super::player::Player;
 use super::players::Players;
 use super::settings::RoomSettings;
@@ -45,10 +47,9 @@ impl RoomCore {
     }
 
     /// Tells a player who has come, or come back, where he is and what he sees.
-    pub(super) fn brief(&mut self, seat: Seat, rules_json: &str, seed_hash: [u8; 32]) {
-        let Some(player) = self.players.get(seat).filter(|player| player.peer().is_some()) else {
-            return;
-        };
+    pub(super) fn brief(&mut self, seat: Seat, rules: &Arc<str>, seed_hash: [u8; 32]) {
+        let Some(player) = self.players.get(seat) else { return };
+        let Some(peer) = player.peer() else { return };
         let Some(view) = self.battle.copy_of_view(player.team()) else { return };
         let players = match self.kind {
             RoomKind::Arena => self.players.all().map(|player| player.info().clone()).collect(),
@@ -63,13 +64,18 @@ impl RoomCore {
             players,
             seed_hash,
             sim_version: wego_sim::VERSION,
-            rules: rules_json.to_owned(),
+            rules: String::new(),
             map: self.battle.map().known(),
         });
         let mut extras = ServerExtras::default();
         extras.gear_orders = true;
-        let joined = ServerMessage::Joined { briefing, round: self.battle.round(), view };
-        self.outbox.send_with(player.peer(), &joined, &extras);
+        let mut joined = ServerMessage::Joined { briefing, round: self.battle.round(), view };
+        let without_rules = joined.encode_with(&extras).into();
+        if let ServerMessage::Joined { briefing, .. } = &mut joined {
+            briefing.rules = rules.to_string();
+        }
+        let (rules, whole) = (rules.clone(), joined.encode_with(&extras).into());
+        self.outbox.push(Output::Brief(peer, Box::new(Briefings { rules, whole, without_rules })));
     }
 
     pub(super) fn chat(&mut self, seat: Seat, team_only: bool, text: String) {

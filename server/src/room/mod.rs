@@ -24,7 +24,7 @@ pub(crate) use command::{Command, Commands, Entrant, NewArena, TravellerCommand}
 pub(crate) use lane::Lane;
 pub(crate) use location::{Arrival, Way};
 pub(crate) use mending::{retry, write_off_lost_items};
-pub(crate) use output::{Output, Outputs, refusal};
+pub(crate) use output::{Briefings, Output, Outputs, refusal};
 pub(crate) use recovery::{describe, load_all_rooms};
 pub(crate) use rooms::{Loan, Rooms};
 pub(crate) use saving::Committer;

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use wego_protocol::lobby::Debrief;
 use wego_protocol::net::PeerId;
-use wego_protocol::{BattleId, ClientMessage, Reason, Refusal, ServerExtras, ServerMessage};
+use wego_protocol::{BattleId, ClientMessage, Reason, Refusal, ServerMessage};
 
 use super::battle_end::BattleEnd;
 use super::{Arrival, Commands};
@@ -17,6 +17,9 @@ pub(crate) type Outputs = Vec<(BattleId, Output)>;
 
 pub(crate) enum Output {
     Send(PeerId, Arc<[u8]>),
+    /// A `Phase` that was foretold. A client that keeps time does without it.
+    Remind(PeerId, Arc<[u8]>),
+    Brief(PeerId, Box<Briefings>),
     Commit(Box<Commit>),
     Replay(BattleId, Arc<[u8]>),
     /// The store turns it into a `Replay`, and the `Send`s of that to these sessions.
@@ -54,6 +57,13 @@ pub(crate) enum Output {
     SetAside(u64),
 }
 
+/// A player's `Joined`, in two forms. His session knows whether he has the rules already.
+pub(crate) struct Briefings {
+    pub(crate) rules: Arc<str>,
+    pub(crate) whole: Arc<[u8]>,
+    pub(crate) without_rules: Arc<[u8]>,
+}
+
 impl Output {
     /// Whether it has to go by the store's thread.
     pub(crate) fn needs_store(&self) -> bool {
@@ -88,18 +98,9 @@ impl Outbox {
     }
 
     pub(super) fn send(&mut self, to: impl IntoIterator<Item = PeerId>, message: &ServerMessage) {
-        self.send_with(to, message, &ServerExtras::default());
-    }
-
-    pub(super) fn send_with(
-        &mut self,
-        to: impl IntoIterator<Item = PeerId>,
-        message: &ServerMessage,
-        extras: &ServerExtras,
-    ) {
         let mut encoded: Option<Arc<[u8]>> = None;
         for peer in to {
-            let bytes = encoded.get_or_insert_with(|| message.encode_with(extras).into());
+            let bytes = encoded.get_or_insert_with(|| message.encode().into());
             self.0.push(Output::Send(peer, bytes.clone()));
         }
     }

@@ -1,5 +1,7 @@
 //! The round loop of every battle, in an arena or a location: planning, playing, playback.
 
+use std::sync::Arc;
+
 use metrics::counter;
 use wego_content::hash::seed_hash;
 use wego_content::replay::{Overflow, Recorder};
@@ -28,6 +30,10 @@ pub(super) const ABORTED: Outcome = Outcome { ending: Ending::ABORTED, winner: N
 const LATE_MS: u64 = 10;
 /// How long those plans then get to reach it.
 const CATCH_UP_MS: u64 = 250;
+/// Planning that begins later than this after its foretold time gets a new deadline.
+const AS_FORETOLD_MS: u64 = 50;
+/// A client begins foretold planning by its own clock, so its plan may come this much too early.
+const EARLY_MS: u64 = 500;
 
 /// What an arena and a location each do their own way around a round.
 pub(super) trait PlaysRounds {
@@ -62,7 +68,7 @@ pub(super) fn advance(room: &mut impl PlaysRounds, now: Moment) {
             if start > now {
                 core.players.all_mut().for_each(Player::owe_time);
             }
-            rounds.begin_planning(start + core.settings.times.planning_ms.into(), core);
+            rounds.end_playback(start, core);
         }
     }
     if let (Some(rounds), core) = room.rounds_and_core() {
@@ -82,6 +88,8 @@ pub(super) struct Rounds {
     deadline: Moment,
     /// Whether this planning phase has had its `CATCH_UP_MS`.
     has_caught_up: bool,
+    /// During playback: the deadline that players were given for the planning that follows.
+    foretold: Option<Moment>,
     readiness: Readiness,
     between: BetweenRounds,
     recorder: Recorder,
@@ -134,6 +142,7 @@ impl Rounds {
             stage: Stage::Running(Phase::PLAYBACK),
             deadline: now,
             has_caught_up: false,
+            foretold: None,
             readiness: Readiness::new(),
             between,
             recorder: Recorder::default(),
@@ -199,9 +208,10 @@ impl Rounds {
         };
         // Even one that comes too late shows that he is playing.
         room.players.get_mut(seat).into_iter().for_each(Player::note_activity);
+        let is_about_to_plan = self.foretold.is_some() && self.deadline <= now + EARLY_MS;
         if (battle, round) != (self.battle, room.battle.round()) {
             return Err(Reason::WRONG_ROUND.into());
-        } else if !matches!(self.stage, Stage::Running(Phase::PLANNING)) {
+        } else if !self.is_planning() && !is_about_to_plan {
             return Err(Reason::NOT_PLANNING.into());
         }
         let player = room.players.get_mut(seat).ok_or(Reason::NOT_SEATED)?;
@@ -245,7 +255,9 @@ impl Rounds {
         match &self.stage {
             Stage::Running(phase) => {
                 plan.iter().for_each(|plan| room.send(seat, plan));
-                self.tell_phase(*phase, Vec::from_iter(peer), room);
+                if let Some(peer) = peer {
+                    room.outbox.push(Output::Send(peer, self.phase_message(*phase, room)));
+                }
                 self.readiness.tell(seat, room);
             }
             Stage::Over(end) => room.outbox.push(Output::Ended(end.clone(), Vec::from_iter(peer))),
@@ -284,7 +296,7 @@ impl Rounds {
         let (battle, seed, last_lines) = (self.battle, self.seed, self.recorder.finish(outcome));
         let end = Box::new(BattleEnd { battle, outcome, report, seed, last_lines });
         room.outbox.push(Output::Ended(end.clone(), room.players.peers().collect()));
-        self.stage = Stage::Over(end);
+        (self.stage, self.foretold) = (Stage::Over(end), None);
     }
 
     /// The record of the battle, with the people who are in the room now.
@@ -331,10 +343,20 @@ impl Rounds {
         }
     }
 
+    /// The time for planning counts from `start`.
+    fn end_playback(&mut self, start: Moment, room: &mut RoomCore) {
+        let is_on_time = (self.deadline..=self.deadline + AS_FORETOLD_MS).contains(&start);
+        let afresh = start + room.settings.times.planning_ms.into();
+        self.begin_planning(self.foretold.filter(|_| is_on_time).unwrap_or(afresh), room);
+    }
+
     fn begin_planning(&mut self, deadline: Moment, room: &mut RoomCore) {
-        let starts_over = matches!(self.stage, Stage::Running(Phase::PLANNING));
+        let (starts_over, is_as_foretold) =
+            (self.is_planning(), self.foretold.take() == Some(deadline));
+        (self.stage, self.deadline) = (Stage::Running(Phase::PLANNING), deadline);
         self.has_caught_up = false;
-        self.enter(Phase::PLANNING, deadline, room);
+        let output = if is_as_foretold { Output::Remind } else { Output::Send };
+        self.tell_phase(Phase::PLANNING, output, room);
         if starts_over {
             return;
         }
@@ -375,22 +397,33 @@ impl Rounds {
     }
 
     fn begin_playback(&mut self, now: Moment, room: &mut RoomCore) {
-        match room.settings.times.playback_ms {
-            0 => (self.stage, self.deadline) = (Stage::Running(Phase::PLAYBACK), now),
-            pause => self.enter(Phase::PLAYBACK, now + pause.into(), room),
+        let times = room.settings.times;
+        (self.stage, self.deadline) =
+            (Stage::Running(Phase::PLAYBACK), now + times.playback_ms.into());
+        if times.playback_ms > 0 {
+            // In a location, those who join change the view before planning.
+            self.foretold =
+                (room.kind == RoomKind::Arena).then(|| self.deadline + times.planning_ms.into());
+            self.tell_phase(Phase::PLAYBACK, Output::Send, room);
         }
     }
 
-    fn enter(&mut self, phase: Phase, deadline: Moment, room: &mut RoomCore) {
-        (self.stage, self.deadline) = (Stage::Running(phase), deadline);
-        self.tell_phase(phase, room.players.peers().collect(), room);
+    fn tell_phase(
+        &self,
+        phase: Phase,
+        output: fn(PeerId, Arc<[u8]>) -> Output,
+        room: &mut RoomCore,
+    ) {
+        let message = self.phase_message(phase, room);
+        room.players.peers().for_each(|peer| room.outbox.push(output(peer, message.clone())));
     }
 
-    fn tell_phase(&self, phase: Phase, peers: Vec<PeerId>, room: &mut RoomCore) {
+    fn phase_message(&self, phase: Phase, room: &RoomCore) -> Arc<[u8]> {
         let (round, deadline) = (room.battle.round(), self.deadline.stamp());
         let mut extras = ServerExtras::default();
         extras.untimed = room.settings.is_untimed;
-        room.outbox.send_with(peers, &ServerMessage::Phase { round, phase, deadline }, &extras);
+        extras.planning_ends = self.foretold.map(Moment::stamp);
+        ServerMessage::Phase { round, phase, deadline }.encode_with(&extras).into()
     }
 }
 

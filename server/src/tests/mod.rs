@@ -19,6 +19,7 @@ mod simulator;
 mod solo;
 mod stage;
 mod storms;
+mod thrift;
 mod world;
 
 pub(crate) use stage::{Stage, config};

@@ -27,7 +27,8 @@ pub(super) struct Network {
     pub(super) weather: Weather,
     pub(super) dice: Entropy,
     burst_ends: Moment,
-    sent: u64,
+    /// How many packets it has carried.
+    pub(super) sent: u64,
     flying: BTreeMap<(Moment, u64), Flight>,
 }
 

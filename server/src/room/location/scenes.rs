@@ -13,7 +13,7 @@ use crate::room::player::Player;
 pub(super) fn brief(seat: Seat, fight: Option<Fight>, room: &mut RoomCore, context: &Context) {
     if room.players.get(seat).and_then(Player::peer).is_some() {
         // The seed's hash comes with each battle's scene.
-        room.brief(seat, &serde_json::json!(context.rules).to_string(), [0; 32]);
+        room.brief(seat, &serde_json::json!(context.rules).to_string().into(), [0; 32]);
         send(seat, fight, room);
         room.send(seat, &ServerMessage::Atlas { atlas: context.world.atlas.clone() });
     }
