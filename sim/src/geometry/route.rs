@@ -30,8 +30,32 @@ struct Node {
     cell: Cell,
     cost: [u64; 8],
     steps: [u32; 8],
-    /// The node and facing that each arrival came from.
-    parent: [(u32, Facing); 8],
+    /// The arrival that each came from.
+    parent: [Arrival; 8],
+}
+
+/// A node's index and a facing, in one number that sorts by the two.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Arrival(u32);
+
+impl Arrival {
+    fn new(index: usize, facing: Facing) -> Self {
+        Self((index as u32) << 3 | facing as u32)
+    }
+
+    fn index(self) -> usize {
+        (self.0 >> 3) as usize
+    }
+
+    fn facing(self) -> Facing {
+        Grid::Square.facings()[(self.0 & 7) as usize]
+    }
+}
+
+/// What the whole way by an arrival is thought to cost, and then the rest of it. As one number, they
+/// are compared without a branch.
+fn promise(cost: u64, left: u64) -> u128 {
+    u128::from(cost + left) << 64 | u128::from(left)
 }
 
 impl<'a> Search<'a> {
@@ -77,15 +101,15 @@ impl<'a> Search<'a> {
         nodes.push(Node::at(start));
         *node_of.get_mut(start) = 1;
         nodes[0].cost[facing as usize] = 0;
-        let left = self.least_cost(start, goal);
         let mut open = BinaryHeap::with_capacity(2 * USUAL_NODES);
-        open.push(Reverse((left, left, 0_u32, facing)));
+        open.push(Reverse((promise(0, self.least_cost(start, goal)), Arrival::new(0, facing))));
 
-        while let Some(Reverse((total, left, index, facing))) = open.pop() {
-            let node = &nodes[index as usize];
-            let (cell, cost, steps) = (node.cell, total - left, node.steps[facing as usize] + 1);
+        while let Some(Reverse((promised, arrival))) = open.pop() {
+            let (node, facing) = (&nodes[arrival.index()], arrival.facing());
+            let cost = (promised >> 64) as u64 - promised as u64;
+            let (cell, steps) = (node.cell, node.steps[facing as usize] + 1);
             if cell == goal {
-                return Ok(retrace(&nodes, index, facing));
+                return Ok(retrace(&nodes, arrival));
             }
             if cost > node.cost[facing as usize] || self.outdone(node, facing, cost) {
                 continue;
@@ -102,19 +126,23 @@ impl<'a> Search<'a> {
                 if *slot == 0 {
                     nodes.push(Node::at(next));
                     *slot = nodes.len() as u32;
-                }
-                let node = &mut nodes[*slot as usize - 1];
-                if cost >= node.cost[heading as usize] || self.outdone(node, heading, cost) {
+                } else if self.is_no_gain(&nodes[*slot as usize - 1], heading, cost) {
                     continue;
                 }
+                let index = *slot as usize - 1;
+                let node = &mut nodes[index];
                 node.cost[heading as usize] = cost;
                 node.steps[heading as usize] = steps;
-                node.parent[heading as usize] = (index, facing);
-                let left = self.least_cost(next, goal);
-                open.push(Reverse((cost + left, left, *slot - 1, heading)));
+                node.parent[heading as usize] = arrival;
+                let promised = promise(cost, self.least_cost(next, goal));
+                open.push(Reverse((promised, Arrival::new(index, heading))));
             }
         }
         Err(Reason::NO_ROUTE)
+    }
+
+    fn is_no_gain(&self, node: &Node, facing: Facing, cost: u64) -> bool {
+        cost >= node.cost[facing as usize] || self.outdone(node, facing, cost)
     }
 
     /// Whether arriving with another facing, and turning, is at least as cheap.
@@ -150,16 +178,17 @@ impl<'a> Search<'a> {
 
 impl Node {
     fn at(cell: Cell) -> Self {
-        Self { cell, cost: [UNREACHED; 8], steps: [0; 8], parent: [(0, Facing::E); 8] }
+        Self { cell, cost: [UNREACHED; 8], steps: [0; 8], parent: Default::default() }
     }
 }
 
-fn retrace(nodes: &[Node], mut index: u32, mut facing: Facing) -> Vec<(Cell, Facing)> {
-    let mut route = Vec::new();
-    while index != 0 {
-        let node = &nodes[index as usize];
-        route.push((node.cell, facing));
-        (index, facing) = node.parent[facing as usize];
+fn retrace(nodes: &[Node], mut arrival: Arrival) -> Vec<(Cell, Facing)> {
+    let steps = nodes[arrival.index()].steps[arrival.facing() as usize];
+    let mut route = Vec::with_capacity(steps as usize);
+    while arrival.index() != 0 {
+        let node = &nodes[arrival.index()];
+        route.push((node.cell, arrival.facing()));
+        arrival = node.parent[arrival.facing() as usize];
     }
     route.reverse();
     route

@@ -13,7 +13,11 @@ pub(crate) fn to_hit(
     shooter: Pose,
     target: Pose,
 ) -> u32 {
-    let beyond = rules.grid.distance(shooter.cell, target.cell).saturating_sub(weapon.range * 100);
+    // A distance takes a square root.
+    let beyond = match rules.grid.within(shooter.cell, target.cell, weapon.range) {
+        true => 0,
+        false => rules.grid.distance(shooter.cell, target.cell) - weapon.range * 100,
+    };
     let range = 10_000_u32.saturating_sub(beyond * weapon.falloff);
     let cover = match terrain.cover(shooter.cell, target.cell) {
         Ground::Free => 100,
