@@ -157,7 +157,14 @@ pub fn capacity() -> anyhow::Result<()> {
 }
 
 pub fn soak() -> anyhow::Result<()> {
-    let server = Server::start(&[])?;
+    // Corpses take memory, and by default they would pile up for longer than the soak lasts.
+    let config = tempfile::tempdir()?;
+    let world = include_str!("../../config/world.toml");
+    let brief = world.replace("corpse_minutes = 60", "corpse_minutes = 5");
+    ensure!(brief != world, "the default world has changed");
+    std::fs::write(config.path().join("world.toml"), brief)?;
+    let flag = format!("--config={}", config.path().display());
+    let server = Server::start_as(&sibling("wego-server")?, &[flag])?;
     let (bots, mut minutes) =
         (Swarm::start(&sibling("wego-bots")?, &server, &["--script=soak"])?, Vec::new());
     for _ in 0..30 {
