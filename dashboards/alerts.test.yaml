@@ -214,3 +214,35 @@ tests:
             exp_annotations:
               summary: "bad has no keys of an identity provider, whose players cannot log in"
               runbook: docs/runbook.md#wegologinkeysmissing
+  - interval: 1m
+    input_series:
+      - { series: 'up{job="wego-play",instance="bad"}', values: 1x9 0x10 }
+      - { series: 'up{job="wego-play",instance="good"}', values: 1x16 0x3 }
+      - { series: 'wego_play_players{job="wego-play",instance="bad"}', values: 95x20 }
+      - { series: 'wego_play_players{job="wego-play",instance="good"}', values: 85x20 }
+      - { series: 'wego_play_players_limit{job="wego-play",instance="bad"}', values: 100x20 }
+      - { series: 'wego_play_players_limit{job="wego-play",instance="good"}', values: 100x20 }
+      - { series: 'wego_play_players_offline{job="wego-play",instance="bad"}', values: 50x20 }
+      - { series: 'wego_play_players_offline{job="wego-play",instance="good"}', values: 40x20 }
+    alert_rule_test:
+      - eval_time: 18m
+        alertname: WegoGatewayDown
+        exp_alerts:
+          - exp_labels: { severity: critical, job: wego-play, instance: bad }
+            exp_annotations:
+              summary: "bad cannot be scraped"
+              runbook: docs/runbook.md#wegogatewaydown
+      - eval_time: 18m
+        alertname: WegoGatewayCutOff
+        exp_alerts:
+          - exp_labels: { severity: critical, job: wego-play, instance: bad }
+            exp_annotations:
+              summary: "bad cannot reach a server for most of its players"
+              runbook: docs/runbook.md#wegogatewaycutoff
+      - eval_time: 18m
+        alertname: WegoGatewayFull
+        exp_alerts:
+          - exp_labels: { severity: warning, job: wego-play, instance: bad }
+            exp_annotations:
+              summary: "bad is over 90% of its limit on players"
+              runbook: docs/runbook.md#wegogatewayfull

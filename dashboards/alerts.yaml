@@ -107,3 +107,24 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} runs in test mode"
           runbook: docs/runbook.md#wegotestmode
+      - alert: WegoGatewayDown
+        expr: up{job="wego-play"} == 0
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} cannot be scraped"
+          runbook: docs/runbook.md#wegogatewaydown
+      - alert: WegoGatewayCutOff
+        expr: wego_play_players_offline > wego_play_players / 2
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} cannot reach a server for most of its players"
+          runbook: docs/runbook.md#wegogatewaycutoff
+      - alert: WegoGatewayFull
+        expr: wego_play_players > 0.9 * wego_play_players_limit
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} is over 90% of its limit on players"
+          runbook: docs/runbook.md#wegogatewayfull

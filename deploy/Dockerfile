@@ -8,14 +8,20 @@ ARG SOURCE_COMMIT=""
 # Linked statically, so that the image holds nothing but the program.
 RUN host=$(rustc --print host-tuple) \
     && RUSTFLAGS="-C target-feature=+crt-static -C strip=symbols" \
-        cargo build --release --locked --target "$host" -p wego-server -p wego-bots \
+        cargo build --release --locked --target "$host" -p wego-server -p wego-bots -p wego-client \
     && mkdir -p /out/data \
-    && cp "target/$host/release/wego-server" "target/$host/release/wego-bots" /out/
+    && cd "target/$host/release" && cp wego-server wego-bots wego-play /out/
 
 FROM scratch AS bots
 COPY --from=build /out/wego-bots /wego-bots
 USER 65532:65532
 ENTRYPOINT ["/wego-bots"]
+
+FROM scratch AS gateway
+COPY --from=build /out/wego-play /wego-play
+USER 65532:65532
+EXPOSE 8080/tcp 9103/tcp
+ENTRYPOINT ["/wego-play", "--listen=0.0.0.0:8080", "--http=0.0.0.0:9103"]
 
 # server/tests/program/image.rs lays its chroot out from this stage.
 FROM scratch AS server

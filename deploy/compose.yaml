@@ -1,4 +1,4 @@
-# docker compose -f deploy/compose.yaml up                   the server, Prometheus and Grafana
+# docker compose -f deploy/compose.yaml up                   the server, its gateway, Prometheus and Grafana
 # docker compose -f deploy/compose.yaml --profile swarm up   and bots
 #
 # Give CONFIG_DIR and ADMIN_TOKEN_FILE as absolute paths, as in CONFIG_DIR=$PWD/my. Compose takes a
@@ -21,6 +21,9 @@ services:
       WEGO_DRAIN_MS: "20000"
       WEGO_LOG_FORMAT: json
       WEGO_ADMIN_TOKEN_FILE: /run/secrets/admin_token
+      # All of the gateway's players come from its address. This replaces the file's net.exempt.
+      WEGO_NET_EXEMPT: '["172.30.77.200/32"]'
+    networks: [default, play]
     secrets: [admin_token]
     ports:
       - "7777:7777/udp"
@@ -35,8 +38,21 @@ services:
         # A path that is not there is an error. So is an empty folder, to the server.
         bind: { create_host_path: false }
 
+  gateway:
+    <<: *hardened
+    build: { context: .., dockerfile: deploy/Dockerfile, target: gateway }
+    restart: unless-stopped
+    # A proxy on the host, such as that of nginx.conf, comes from this network's first address.
+    command: [--server, "server:7777", --proxy, 172.30.77.1]
+    ports: ["127.0.0.1:8080:8080"]
+    networks:
+      play: { ipv4_address: 172.30.77.200 }
+    depends_on:
+      server: { condition: service_healthy }
+
   prometheus:
     <<: *hardened
+    networks: [default, play]
     image: prom/prometheus:v2.53.4
     restart: unless-stopped
     ports: ["127.0.0.1:9090:9090"]
@@ -68,6 +84,11 @@ services:
     command: [--server, "server:7777", --script, soak, --players, "200", --metrics, "0.0.0.0:9102"]
     depends_on:
       server: { condition: service_healthy }
+
+networks:
+  play:
+    ipam:
+      config: [{ subnet: 172.30.77.0/24 }]
 
 secrets:
   # An empty file leaves the admin API off.

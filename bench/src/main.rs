@@ -2,6 +2,7 @@
 
 mod colyseus;
 mod echo;
+mod gateway;
 mod load;
 mod plot;
 mod process;
@@ -26,13 +27,14 @@ fn main() -> anyhow::Result<()> {
         "load" => load::compare(),
         "soak" => load::soak(),
         "capacity" => load::capacity(),
+        "gateway" => gateway::load(),
         "crowd" => release::crowd(),
         "swarm" => release::swarm(),
         "sessions" => sessions::compare(),
         "echo" => echo::compare(),
         "rounds" => rounds(),
         _ => anyhow::bail!(
-            "the parts are load, crowd, swarm, sessions, echo, rounds, soak and capacity, not {part:?}"
+            "the parts are load, crowd, swarm, sessions, echo, rounds, gateway, soak and capacity, not {part:?}"
         ),
     })
 }

@@ -82,8 +82,11 @@ impl Server {
     }
 
     pub fn start_as(program: &Path, flags: &[String]) -> anyhow::Result<Self> {
+        Self::start_by(pinned(program), flags)
+    }
+
+    pub fn start_by(mut command: Command, flags: &[String]) -> anyhow::Result<Self> {
         let (folder, port) = (tempfile::tempdir_in(sibling("runs")?)?.keep(), free_port()?);
-        let mut command = pinned(program);
         command
             .args(["listen", "http"].map(|flag| format!("--{flag}=127.0.0.1:{port}")))
             .arg("--data-dir")
@@ -94,11 +97,16 @@ impl Server {
         Ok(Self { process, folder, port })
     }
 
-    /// Each series by its whole name, with any labels.
     pub fn metrics<const N: usize>(&self, names: [&str; N]) -> anyhow::Result<[f64; N]> {
+        metrics(self.port, names)
+    }
+}
+
+/// Each series by its whole name, with any labels.
+pub fn metrics<const N: usize>(port: u16, names: [&str; N]) -> anyhow::Result<[f64; N]> {
         let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
         let page = agent
-            .get(format!("http://127.0.0.1:{}/metrics", self.port))
+            .get(format!("http://127.0.0.1:{port}/metrics"))
             .call()?
             .body_mut()
             .read_to_string()?;
@@ -107,5 +115,4 @@ impl Server {
         };
         ensure!(names.iter().all(|name| value(name).is_some()), "one of {names:?} is missing");
         Ok(names.map(|name| value(name).unwrap_or(f64::NAN)))
-    }
 }

@@ -17,8 +17,14 @@ pub struct Report(Value);
 
 impl Swarm {
     pub fn start(program: &Path, server: &Server, flags: &[&str]) -> anyhow::Result<Self> {
+        let target = format!("--server=127.0.0.1:{}", server.port);
+        Self::start_at(program, server, &[flags, &[&target]].concat())
+    }
+
+    /// The flags say where it connects.
+    pub fn start_at(program: &Path, server: &Server, flags: &[&str]) -> anyhow::Result<Self> {
         let (mut command, report) = (Command::new(program), server.folder.join("report.json"));
-        command.arg(format!("--server=127.0.0.1:{}", server.port)).arg("--json").arg(&report);
+        command.arg("--json").arg(&report);
         let child = command.args(flags).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         Ok(Self { process: Process(child), report })
     }

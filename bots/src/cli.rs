@@ -17,7 +17,7 @@ use crate::progress::Progress;
 use crate::script::{self, duration, share};
 use crate::swarm::MAX_PLAYERS;
 use crate::tickets::Tickets;
-use crate::{Report, Swarm, capacity, metrics, threads};
+use crate::{Report, Swarm, browsers, capacity, metrics, threads};
 
 /// Plays on a wego server. Exits with 0 if every check held, 1 if one did not, and 2 on a mistake.
 #[derive(Parser)]
@@ -48,6 +48,9 @@ struct Run {
     /// Repeat it for the servers of one world
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7777")]
     server: Vec<String>,
+    /// Play as browsers do, through the gateway at this ws://HOST:PORT
+    #[arg(long, value_name = "URL", conflicts_with_all = ["server", "world", "loss", "latency", "threads"])]
+    gateway: Option<String>,
     /// A file, or one of smoke, standard, soak, spike, bad-network and world
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
@@ -211,6 +214,9 @@ impl Run {
         }
         take!(players, duration, mode, think, seed, loss, latency, threads);
         (swarm.servers, swarm.names, swarm.world) = (servers, names, self.world);
+        if let Some(url) = &self.gateway {
+            browsers::aim(&mut swarm, url).context("--gateway")?;
+        }
         let limits = &mut swarm.thresholds;
         limits.max_gap_ms = self.max_gap.map(|gap| gap.as_millis() as u64).or(limits.max_gap_ms);
         limits.min_loots = self.min_loots.or(limits.min_loots);

@@ -3,6 +3,7 @@
 #![warn(missing_docs)]
 
 mod bot;
+mod browsers;
 mod capacity;
 mod cli;
 mod driver;

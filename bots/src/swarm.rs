@@ -59,6 +59,8 @@ pub struct Swarm {
     pub(crate) mix: Vec<Role>,
     pub(crate) thresholds: Thresholds,
     pub(crate) tickets: Option<Tickets>,
+    /// With one, the bots play as browsers do, and `servers` is where it listens.
+    pub(crate) gateway: Option<String>,
 }
 
 /// A stretch of time in which the number of players goes evenly from one level to another.
@@ -164,6 +166,7 @@ impl Swarm {
             mix,
             thresholds,
             tickets,
+            gateway: None,
         }
     }
 

@@ -9,7 +9,7 @@ use wego_client::protocol::net::{Clock, Entropy};
 
 use crate::driver::{Driver, Share};
 use crate::report::{Headcount, Tally};
-use crate::{Report, Swarm};
+use crate::{Report, Swarm, browsers};
 
 pub(crate) const MAX_THREADS: u32 = 256;
 /// Fewer are not worth a thread, and its sockets.
@@ -26,6 +26,9 @@ pub(crate) fn run_watched(
     stop: &AtomicBool,
     mut watch: impl FnMut(&Tally),
 ) -> io::Result<Report> {
+    if swarm.gateway.is_some() {
+        return browsers::run(swarm, stop, watch);
+    }
     let (roles, count) = (swarm.roles(), thread_count(swarm));
     let (clock, mut tally, mut seeds) =
         (Clock::start(), Tally::new(swarm), Entropy::seeded(swarm.seed));

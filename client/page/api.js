@@ -1,36 +1,15 @@
-// Talks to wego-play.
+// Commands and events, by whichever way leads to the game.
 
-const RETRY_MS = 1000;
+import * as gateway from "./link/gateway.js";
+import * as polling from "./link/polling.js";
 
-/** The token leaves the address bar, and outlives a reload. Says whether there was one. */
-function takeToken() {
-  if (!location.hash) return false;
-  sessionStorage.setItem("token", location.hash.slice(1));
-  history.replaceState(null, "", "/");
-  return true;
-}
+/** Whether a gateway serves this page to many, and not a player's own wego-play to him. */
+export const isHosted = "hosted" in document.documentElement.dataset;
 
-takeToken();
-// An address that is pasted into this tab differs only after the #, so the browser loads nothing.
-window.addEventListener("hashchange", () => takeToken() && location.reload());
+/** @type {Link} */
+const link = isHosted ? gateway : polling;
 
-/**
- * @param {string} path
- * @param {string} body
- */
-async function post(path, body) {
-  const headers = { authorization: `Bearer ${sessionStorage.getItem("token")}` };
-  const reply = await fetch(path, { method: "POST", headers, body }).catch(() => {
-    throw new Error(
-      `wego-play is not running at ${location.host}. Start it again, and open the address that it prints`,
-    );
-  });
-  if (!reply.ok) throw new Error("this page's address is out of date. Open the one that wego-play printed");
-  return reply.json();
-}
-
-/** Commands go one at a time, so that they take effect in the order that they were given. */
-let queue = Promise.resolve();
+export const { listen } = link;
 
 /**
  * Throws an error that says why, if the command is refused. Its `cause` is the code.
@@ -40,30 +19,7 @@ let queue = Promise.resolve();
  * @returns {Promise<Reply<Name>>}
  */
 export async function command(name, fields) {
-  const sent = queue.then(() => post("/command", JSON.stringify({ command: name, ...fields })));
-  queue = sent.catch(() => {});
-  const reply = await sent;
-  if (!reply.ok) throw new Error(reply.text, { cause: reply.error });
-  return reply;
-}
-
-/**
- * Hands over each batch of events for as long as the page is open. The first is empty.
- * @param {(events: GameEvent[]) => Promise<void>} take
- * @param {(error: Error) => void} fail
- */
-export async function listen(take, fail) {
-  let seen = "";
-  for (;;) {
-    try {
-      /** @type {{ seen: number, events: GameEvent[] }} */
-      const batch = await post("/events", seen);
-      seen = String(batch.seen);
-      await take(batch.events);
-    } catch (error) {
-      fail(/** @type {Error} */ (error));
-      seen = "";
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-    }
-  }
+  const reply = await link.send({ command: name, ...fields });
+  if (!reply.ok) throw new Error(reply.text ?? "", { cause: reply.error });
+  return /** @type {Envelope & Reply<Name>} */ (reply);
 }

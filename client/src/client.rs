@@ -12,6 +12,7 @@ use wego_protocol::Reason;
 use wego_protocol::net::{Clock, Conditions, Entropy, Link, Moment, PublicKey};
 
 use crate::player::Update;
+use crate::pool::Membership;
 use crate::profile::Profile;
 use crate::{Battle, Identity, Notice, Player, Request, ServerNames};
 
@@ -20,7 +21,7 @@ const WAKER: Token = Token(1);
 /// The longest that dropping a client waits for its goodbye to arrive.
 const GOODBYE_MS: u64 = 1000;
 /// While it is dialling: how often it sees whether a look-up has ended.
-const LOOK_UP_POLL_MS: u64 = 100;
+pub(crate) const LOOK_UP_POLL_MS: u64 = 100;
 
 /// Where a [`Client`] connects, and as whom.
 #[derive(Clone)]
@@ -39,7 +40,8 @@ pub struct Options {
     /// The key that the server must have. Without one, the key met on first use is pinned.
     pub server_key: Option<PublicKey>,
     /// Where the guest secret and pinned keys are kept: by default, `wego` in the user's data
-    /// folder. With `None` nothing is kept, and each run is a new guest.
+    /// folder. With `None` nothing is kept, and each run is a new guest. Where the platform has no
+    /// such folder the default is empty, and connecting fails until one of the two is chosen.
     pub profile: Option<PathBuf>,
     /// Loss and latency to add, for testing a game on a bad network.
     pub conditions: Conditions,
@@ -48,7 +50,7 @@ pub struct Options {
 impl Options {
     /// A guest, with the default profile.
     pub fn new(server: SocketAddr, name: &str) -> Self {
-        let profile = dirs::data_local_dir().map(|folder| folder.join("wego"));
+        let profile = Some(default_profile(dirs::data_local_dir()));
         Self {
             server,
             more_servers: Vec::new(),
@@ -96,6 +98,9 @@ pub enum ConnectError {
         /// What went wrong.
         source: io::Error,
     },
+    /// No folder was given for the profile, and the platform has none by default.
+    #[error("this platform has no default folder for a profile, so give one")]
+    NoProfileFolder,
     /// The system gave no socket, or no thread.
     #[error("cannot open a socket: {0}")]
     Socket(#[from] io::Error),
@@ -105,14 +110,20 @@ pub enum ConnectError {
 /// stays connected while the game is busy, and reconnects by itself. Dropping it says goodbye.
 pub struct Client {
     shared: Arc<Mutex<Shared>>,
-    waker: Waker,
     clock: Clock,
-    thread: Option<JoinHandle<()>>,
+    drive: Drive,
 }
 
-struct Shared {
-    player: Player,
-    stop_at: Moment,
+enum Drive {
+    /// The thread is taken when it is waited for.
+    Own(Waker, Option<JoinHandle<()>>),
+    Pooled(Membership),
+}
+
+/// What a client shares with the thread that drives it.
+pub(crate) struct Shared {
+    pub(crate) player: Player,
+    pub(crate) stop_at: Moment,
 }
 
 impl Client {
@@ -121,6 +132,9 @@ impl Client {
         let pin_name = options.server_name();
         let Options { server, more_servers, names, name, ticket, server_key, profile, conditions } =
             options;
+        if profile.as_ref().is_some_and(|folder| folder.as_os_str().is_empty()) {
+            return Err(ConnectError::NoProfileFolder);
+        }
         let profile = profile.map(Profile);
         let secret =
             profile.as_ref().map_or_else(|| Ok(Entropy::system().bytes()), Profile::secret)?;
@@ -158,7 +172,11 @@ impl Client {
         };
         let thread =
             thread::Builder::new().name("wego-client".into()).spawn(move || driver.run())?;
-        Ok(Self { shared, waker, clock, thread: Some(thread) })
+        Ok(Self { shared, clock, drive: Drive::Own(waker, Some(thread)) })
+    }
+
+    pub(crate) fn pooled(shared: Arc<Mutex<Shared>>, clock: Clock, membership: Membership) -> Self {
+        Self { shared, clock, drive: Drive::Pooled(membership) }
     }
 
     /// Takes the oldest notice. Call it each frame until it gives `None`.
@@ -169,7 +187,7 @@ impl Client {
     /// Fails if the request cannot be sent. The server's own refusal comes as a notice.
     pub fn send(&self, request: Request) -> Result<(), Reason> {
         lock(&self.shared).player.send(request)?;
-        self.waker.wake().or(Err(Reason::OFFLINE))
+        self.wake().or(Err(Reason::OFFLINE))
     }
 
     /// The battle as it is now, which can be ahead of the notices polled so far.
@@ -179,6 +197,34 @@ impl Client {
 
     pub(crate) fn next_update(&self) -> Option<Update> {
         lock(&self.shared).player.next_update()
+    }
+
+    pub(crate) fn unread(&self) -> usize {
+        lock(&self.shared).player.unread()
+    }
+
+    pub(crate) fn has_unconfirmed_ending(&self) -> bool {
+        let player = &lock(&self.shared).player;
+        player.has_unconfirmed_ending() && player.unread() == 0
+    }
+
+    pub(crate) fn confirm_ending(&self) {
+        lock(&self.shared).player.confirm_ending();
+        self.wake().ok();
+    }
+
+    /// Dropping one that has its own thread can take a second.
+    pub(crate) fn drop_without_waiting(self) {
+        if matches!(self.drive, Drive::Own(..)) {
+            thread::spawn(move || drop(self));
+        }
+    }
+
+    fn wake(&self) -> io::Result<()> {
+        match &self.drive {
+            Drive::Own(waker, _) => waker.wake(),
+            Drive::Pooled(membership) => membership.wake(),
+        }
     }
 
     pub(crate) fn identity(&self) -> Identity {
@@ -207,13 +253,17 @@ impl Drop for Client {
         shared.player.close();
         shared.stop_at = self.clock.now() + GOODBYE_MS;
         drop(shared);
-        if let (Ok(()), Some(thread)) = (self.waker.wake(), self.thread.take()) {
-            thread.join().ok();
+        if let (Ok(()), Drive::Own(_, thread)) = (self.wake(), &mut self.drive) {
+            thread.take().map(JoinHandle::join);
         }
     }
 }
 
-fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
+fn default_profile(data_folder: Option<PathBuf>) -> PathBuf {
+    data_folder.map_or_else(PathBuf::new, |folder| folder.join("wego"))
+}
+
+pub(crate) fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -277,5 +327,17 @@ impl Driver {
             self.unpinned.take().map(|(profile, name)| profile.pin(&name, key));
         }
         (!done).then_some(if arrived.is_empty() { deadline } else { now })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn with_no_default_folder_he_is_not_made_a_new_guest() {
+        let options = Options::new("127.0.0.1:9".parse().unwrap(), "Ann");
+        let homeless = Options { profile: Some(default_profile(None)), ..options };
+        assert!(matches!(Client::connect(homeless), Err(ConnectError::NoProfileFolder)));
     }
 }

@@ -18,6 +18,7 @@ mod known_rules;
 mod names;
 mod notice;
 mod player;
+mod pool;
 mod profile;
 mod replays;
 mod request;

@@ -121,6 +121,19 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_client_tries_a_names_other_addresses_when_the_first_is_silent() {
+        let [silent, last] = [(); 2].map(|()| std::net::UdpSocket::bind("127.0.0.1:0").unwrap());
+        let closed = SocketAddr::new("::1".parse().unwrap(), silent.local_addr().unwrap().port());
+        let mut names = ServerNames::default();
+        let all = vec![closed, silent.local_addr().unwrap(), last.local_addr().unwrap()];
+        let first = names.insert("no port, so that no look-up replaces them", all);
+        let options = crate::Options { names, profile: None, ..crate::Options::new(first, "Ann") };
+        let _client = crate::Client::connect(options).unwrap();
+        last.set_read_timeout(Some(std::time::Duration::from_secs(60))).unwrap();
+        assert!(last.recv(&mut [0; 2048]).unwrap() > 0);
+    }
+
+    #[test]
     fn a_name_keeps_its_addresses_until_others_are_found() {
         let [a, b, c, plain] = ["127.0.0.2:1", "[::1]:1", "127.0.0.3:1", "127.0.0.4:1"]
             .map(|text| text.parse::<SocketAddr>().unwrap());

@@ -90,6 +90,10 @@ pub struct Player {
     replay: Vec<u8>,
     /// A battle that he has left, though the server may not have heard so.
     left: Option<BattleId>,
+    /// Whether he is far away, so that a battle's ending may not reach him.
+    is_remote: bool,
+    /// Leaving that battle, which is held back until the ending has reached him.
+    withheld: Option<ClientMessage>,
     updates: VecDeque<Update>,
     unread_bytes: usize,
 }
@@ -144,6 +148,8 @@ impl Player {
             rules: KnownRules::default(),
             replay: Vec::new(),
             left: None,
+            is_remote: false,
+            withheld: None,
             updates: VecDeque::new(),
             unread_bytes: 0,
         }
@@ -230,6 +236,7 @@ impl Player {
         if matches!(self.status, Status::Draining | Status::Closing | Status::Closed) {
             return Err(Reason::OFFLINE);
         }
+        self.confirm_ending();
         let battle = self.battle.as_mut().map(Arc::make_mut).ok_or(Reason::NOT_SEATED);
         let message = match request {
             Request::QuickMatch { mode, squad } => {
@@ -347,6 +354,10 @@ impl Player {
         self.next_update().map(|update| update.notice)
     }
 
+    pub(crate) fn unread(&self) -> usize {
+        self.updates.len()
+    }
+
     pub(crate) fn next_update(&mut self) -> Option<Update> {
         if self.updates.len() <= 1 {
             self.unread_bytes = 0;
@@ -399,6 +410,20 @@ impl Player {
         {
             self.dialer.send(&request.encode());
         }
+    }
+
+    pub(crate) fn remote(self) -> Self {
+        Self { is_remote: true, ..self }
+    }
+
+    pub(crate) fn has_unconfirmed_ending(&self) -> bool {
+        self.withheld.is_some()
+    }
+
+    /// If he is offline, he leaves once the server offers him that battle again.
+    pub(crate) fn confirm_ending(&mut self) {
+        let leave = self.withheld.take().filter(|_| self.status == Status::Online);
+        self.transmit(leave);
     }
 
     fn leave(&mut self) -> Option<ClientMessage> {
@@ -689,8 +714,10 @@ impl Player {
                 }
                 let ended = battle.ended(last.then(|| std::mem::take(&mut self.replay))?)?;
                 if !battle.briefing().location {
-                    let leave = self.leave();
-                    self.transmit(leave);
+                    self.withheld = self.leave();
+                    if !self.is_remote {
+                        self.confirm_ending();
+                    }
                 }
                 Some(ended)
             }

@@ -1,7 +1,9 @@
 //! Packs a few kilobytes at a time, as a server does twice in each round.
 
 use std::cell::RefCell;
+use std::io::{self, Read};
 
+use flate2::bufread::MultiGzDecoder;
 use libdeflater::{CompressionLvl, Compressor};
 
 thread_local! {
@@ -16,6 +18,13 @@ pub fn pack(out: &mut Vec<u8>, bytes: &[u8]) {
         let length = compressor.gzip_compress(bytes, &mut packed).expect("any bytes fit the bound");
         out.extend_from_slice(&packed[..length]);
     });
+}
+
+/// All of the members. `None` if they hold more than `limit` bytes.
+pub fn unpack(members: &[u8], limit: usize) -> io::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    MultiGzDecoder::new(members).take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    Ok((bytes.len() <= limit).then_some(bytes))
 }
 
 #[cfg(test)]

@@ -32,6 +32,7 @@ spec:
                 - { name: WEGO_CLUSTER_LOCATIONS, value: "false" }
                 - { name: WEGO_DATABASE_FILE, value: /secrets/database }
                 - { name: WEGO_ADMIN_TOKEN_FILE, value: /secrets/admin-token }
+                - { name: WEGO_NET_EXEMPT, value: '["10.0.0.0/8"]' } # where the gateways are
                 - { name: WEGO_DRAIN_MS, value: "60000" }
                 - { name: WEGO_LOG_FORMAT, value: json }
               resources:

@@ -50,6 +50,8 @@ spec:
             - { name: WEGO_DATABASE_FILE, value: /secrets/database }
             - { name: WEGO_ADMIN_TOKEN_FILE, value: /secrets/admin-token }
             - { name: WEGO_DRAIN_MS, value: "60000" }
+            # Your pods' and nodes' networks, since all of a gateway's players come from one of them.
+            - { name: WEGO_NET_EXEMPT, value: '["10.0.0.0/8"]' }
             - { name: WEGO_LOG_FORMAT, value: json }
           resources:
             requests: { cpu: "1", memory: 512Mi }

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /**
- * One player's connection. Any thread may use it, also several at once.
+ * One player's connection, or a replay. Any thread may use it, also several at once.
  */
 typedef struct WegoGame WegoGame;
 
@@ -29,6 +29,15 @@ uint32_t wego_json_version(void);
  * `options` is a zero-terminated string, which stays yours. `error` is null or can be written.
  */
 struct WegoGame *wego_open(const char *options, char **error);
+
+/**
+ * Opens a replay's file with no server, and returns and fails as `wego_open` does. It waits to play
+ * the battle through once. The result takes a replay's questions, and has no events.
+ *
+ * # Safety
+ * `path` is a zero-terminated string, which stays yours. `error` is null or can be written.
+ */
+struct WegoGame *wego_open_replay(const char *path, char **error);
 
 /**
  * Carries out a command without waiting for the network. It always returns a reply, which you must
@@ -60,7 +69,7 @@ void wego_free(char *text);
  * Says goodbye, which takes up to a second, and frees the game. Null is ignored.
  *
  * # Safety
- * `game` came from `wego_open`, and no thread uses it now or again.
+ * `game` came from `wego_open` or `wego_open_replay`, and no thread uses it now or again.
  */
 void wego_close(struct WegoGame *game);
 

@@ -9,10 +9,28 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null_mut;
 use std::sync::Mutex;
 
-use wego_client::json::{self, Failure, Game};
+use wego_client::json::{self, Failure, Game, Viewer};
 
-/// One player's connection. Any thread may use it, also several at once.
-pub struct WegoGame(Mutex<Game>);
+/// One player's connection, or a replay. Any thread may use it, also several at once.
+pub struct WegoGame(Mutex<Opened>);
+
+enum Opened {
+    Game(Box<Game>),
+    Replay(Box<Viewer>),
+}
+
+impl Opened {
+    fn command(&mut self, text: &str) -> String {
+        match self {
+            Self::Game(game) => game.command(text),
+            Self::Replay(viewer) => viewer.command(text),
+        }
+    }
+
+    fn poll(&mut self) -> Option<String> {
+        if let Self::Game(game) = self { game.poll() } else { None }
+    }
+}
 
 fn catching_panics<T>(work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(panicked()))
@@ -39,7 +57,7 @@ unsafe fn borrow<'a>(text: *const c_char) -> Result<&'a str, Failure> {
 
 fn with_game<T>(
     game: Option<&WegoGame>,
-    work: impl FnOnce(&mut Game) -> Result<T, Failure>,
+    work: impl FnOnce(&mut Opened) -> Result<T, Failure>,
 ) -> Result<T, Failure> {
     let game = game.ok_or_else(|| Failure::new("malformed", "the game is null"))?;
     catching_panics(|| work(&mut *game.0.lock().map_err(|_| panicked())?))
@@ -63,8 +81,31 @@ pub unsafe extern "C" fn wego_open(
     options: *const c_char,
     error: *mut *mut c_char,
 ) -> *mut WegoGame {
-    // SAFETY: the caller vouches for `options`.
-    let opened = catching_panics(|| Game::open(unsafe { borrow(options) }?));
+    // SAFETY: the caller vouches for both.
+    unsafe { hand_over(|| Ok(Opened::Game(Game::open(borrow(options)?)?.into())), error) }
+}
+
+/// Opens a replay's file with no server, and returns and fails as `wego_open` does. It waits to play
+/// the battle through once. The result takes a replay's questions, and has no events.
+///
+/// # Safety
+/// `path` is a zero-terminated string, which stays yours. `error` is null or can be written.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wego_open_replay(
+    path: *const c_char,
+    error: *mut *mut c_char,
+) -> *mut WegoGame {
+    // SAFETY: the caller vouches for both.
+    unsafe { hand_over(|| Ok(Opened::Replay(Viewer::open(borrow(path)?.as_ref())?.into())), error) }
+}
+
+/// # Safety
+/// `error` is null or can be written.
+unsafe fn hand_over(
+    open: impl FnOnce() -> Result<Opened, Failure>,
+    error: *mut *mut c_char,
+) -> *mut WegoGame {
+    let opened = catching_panics(open);
     if !error.is_null() {
         // SAFETY: it is not null, and the caller vouches for the rest.
         unsafe {
@@ -119,11 +160,11 @@ pub unsafe extern "C" fn wego_free(text: *mut c_char) {
 /// Says goodbye, which takes up to a second, and frees the game. Null is ignored.
 ///
 /// # Safety
-/// `game` came from `wego_open`, and no thread uses it now or again.
+/// `game` came from `wego_open` or `wego_open_replay`, and no thread uses it now or again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wego_close(game: *mut WegoGame) {
     if !game.is_null() {
-        // SAFETY: it came from `wego_open`.
+        // SAFETY: it came from `wego_open` or `wego_open_replay`.
         let game = unsafe { Box::from_raw(game) };
         catch_unwind(AssertUnwindSafe(|| drop(game))).ok();
     }

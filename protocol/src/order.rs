@@ -9,6 +9,7 @@ use crate::{Cell, DecodeError, Facing, ItemId, Millis, PileId, Posture, Slot, So
 
 /// The speed of a move. The soldier's posture decides how he moves at that speed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Gait {
     /// The slower gait.
@@ -20,6 +21,7 @@ pub enum Gait {
 /// A way of firing. The weapon sets each one's time, cartridges and accuracy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[derive(Encode, Decode, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum FireMode {
     /// A hasty shot.
@@ -34,6 +36,7 @@ pub enum FireMode {
 
 mixed! {
     /// An intention. The server works out every time, cost and roll.
+    #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
     #[serde(tag = "order", rename_all = "snake_case")]
     pub enum Order {
         /// Goes to a cell.

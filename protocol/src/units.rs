@@ -13,6 +13,21 @@ macro_rules! numbers {
         #[derive(Encode, Decode, Serialize, Deserialize)]
         pub struct $name(pub $inner);
 
+        #[cfg(feature = "schema")]
+        impl schemars::JsonSchema for $name {
+            fn inline_schema() -> bool {
+                true
+            }
+
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                <$inner>::json_schema(generator)
+            }
+        }
+
         impl fmt::Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 self.0.fmt(f)
@@ -70,6 +85,7 @@ impl Sub for Millis {
 /// A column and a row. Rows count downwards; hex maps shift odd rows to the right.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[derive(Encode, Decode, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(from = "[u16; 2]", into = "[u16; 2]")]
 pub struct Cell {
     /// The column, from 0 at the left.
@@ -106,6 +122,7 @@ impl fmt::Display for Cell {
 /// A point of the compass, clockwise from east. Hex maps have no `N` and no `S`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[derive(Encode, Decode, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub enum Facing {
     /// East: towards higher columns.
     #[default]
@@ -129,6 +146,7 @@ pub enum Facing {
 /// How low a soldier keeps. It decides his speed, and which obstacles hide him.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[derive(Encode, Decode, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Posture {
     /// Upright.
@@ -143,6 +161,7 @@ pub enum Posture {
 
 /// Where a soldier is, and how.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Pose {
     /// The cell that he counts as being in.
     pub cell: Cell,
@@ -155,6 +174,7 @@ pub struct Pose {
 /// What fills a cell, from low to high. Only `Free` can be walked on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[derive(Encode, Decode, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Ground {
     /// No obstacle.

@@ -87,6 +87,7 @@ pub struct SeenSoldier {
 
 /// A soldier's abilities. Each runs from 1 to 10, and 5 is average.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Stats {
     /// Raises his chance to dodge.
     pub agility: u8,
@@ -102,6 +103,7 @@ impl Default for Stats {
 
 /// What is left of a move that carries on over several rounds.
 #[derive(Clone, Debug, PartialEq, Eq, Encode, Decode, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct LongRoute {
     /// How fast he goes.
     pub gait: Gait,
@@ -111,6 +113,7 @@ pub struct LongRoute {
 
 /// What a soldier does in a round for which he has no orders.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Encode, Decode, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Standing {
     /// The move that he carries on with.
     pub route: Option<LongRoute>,

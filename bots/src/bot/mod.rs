@@ -530,7 +530,7 @@ fn is_desync(how: OutOfStep, same_simulation: bool) -> bool {
 }
 
 /// Milliseconds, from half of `most` to all of it.
-fn up_to(most: Duration, choices: &mut Entropy) -> u64 {
+pub(crate) fn up_to(most: Duration, choices: &mut Entropy) -> u64 {
     let ms = most.as_millis() as u64;
     ms / 2 + choices.below(ms / 2 + 1)
 }

@@ -88,6 +88,9 @@ pub struct Report {
     pub errors: u64,
     /// Results that disagreed with what a bot knew.
     pub desyncs: u64,
+    /// Through a gateway: times that a bot held the state which it had built from changes against the whole.
+    #[serde(default)]
+    pub states_checked: u64,
     /// The versions of the simulation that servers ran, other than the bots' own. In their battles,
     /// events that do not account for a right view are not desyncs.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
@@ -97,7 +100,8 @@ pub struct Report {
     pub server_sim_versions: BTreeSet<u32>,
     /// From the end of planning on the server to the result reaching a bot.
     pub result_latency_ms: Latency,
-    /// From when a bot meant to send its plan to its acknowledgement.
+    /// From when a bot meant to send its plan to its acknowledgement. Through a gateway: from each
+    /// command that changes the plan to its reply.
     pub plan_latency_ms: Latency,
     /// How late the swarm let its bots act. Of merged swarms, the worst.
     pub swarm_lag_ms: Latency,
@@ -205,7 +209,10 @@ impl Report {
     }
 
     fn has_checked_views(&self) -> bool {
-        self.result_latency_ms.measured || self.arrivals > 0 || self.desyncs > 0
+        self.result_latency_ms.measured
+            || self.arrivals > 0
+            || self.states_checked > 0
+            || self.desyncs > 0
     }
 
     /// The report of both as one swarm. The thresholds hold for the whole.
@@ -233,6 +240,7 @@ impl Report {
             loots,
             container_openings,
             deaths,
+            states_checked,
             errors,
             desyncs
         );

@@ -201,6 +201,11 @@ impl Tally {
         totals.histograms[1].record(ms as f64 / 1000.0);
     }
 
+    /// A browser's copy of the state has been held against the whole.
+    pub(crate) fn state_checked(&mut self) {
+        self.totals().report.states_checked += 1;
+    }
+
     pub(crate) fn plan_size(&mut self, bytes: usize) {
         self.totals().report.samples.plan_bytes.record(bytes as u64);
     }

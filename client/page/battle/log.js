@@ -1,6 +1,6 @@
 // The combat log. A click on a line leads to its moment.
 
-import { command } from "../api.js";
+import { command, isHosted } from "../api.js";
 import { centreOf } from "../board/camera.js";
 import { figuresAt } from "../board/film.js";
 import { button, byId, make } from "../dom.js";
@@ -84,7 +84,8 @@ export function setUpLog() {
     if (scene.state?.replay) return;
     kept.push(...(film?.log ?? []));
     // The game's own log is the one that counts, but a crowd adds to it too often to fetch it each time.
-    isStale ||= event === "scene" || event.startsWith("round_") || kept.length > MOST_LINES;
+    // A gateway's events are never lost, nor overtaken by a reply.
+    isStale ||= event === "scene" || (event.startsWith("round_") && !isHosted) || kept.length > MOST_LINES;
   });
   watchers.push(() => void refreshLog());
 }

@@ -1,42 +1,66 @@
 // Keeps the fog, the cones and a grenade's reach in step with what is shown.
 
 import { command } from "../api.js";
+import { cellsSeen } from "../board/vision.js";
 import { isFoe, mayOrder, sameCell, scene } from "../scene.js";
 import { placeShown } from "./state.js";
 
-/**
- * Asks a question whenever it changes, one at a time, and hands over each answer.
- * @template {keyof Commands} Name
- * @param {Name} name
- */
-function asker(name) {
-  let [asked, busy] = ["", false];
-  /**
-   * @param {object | null} fields with none, there is nothing to ask
-   * @param {(reply: Reply<Name> | null) => unknown} take
-   * @param {unknown} [also] something else that the answer depends on
-   */
-  return (fields, take, also) => {
-    const key = JSON.stringify([placeShown(), scene.map?.name, scene.state?.battle?.obstacles_found, fields, also]);
-    if (busy || key === asked) return;
-    asked = key;
-    if (!fields) return void take(null);
-    busy = true;
-    void command(name, fields)
-      .then(take, () => take(null))
-      .finally(() => ([busy, scene.dirty] = [false, true]));
-  };
+/** What a frame may spend on sight. The rest is left for the next. */
+const FRAME_SHARE_MS = 8;
+const MOST_EYES = 96;
+const MOST_KEPT = 512;
+
+/** What has been worked out for the map that is shown: cones by pose, and whose poses are drawn. */
+let known = freshFor(null);
+let throwing = { asked: "", isBusy: false };
+
+/** @param {GameMap | null} map */
+function freshFor(map) {
+  return { map, cones: /** @type {Map<string, Set<number>>} */ (new Map()), fog: "", bearers: "" };
 }
 
-const [askFog, askCones, askThrow] = [asker("sight"), asker("sight"), asker("throw")];
-
 /** @param {Pose} pose */
-const poseOf = ({ cell, facing, posture }) => ({ cell, facing, posture });
+const keyOf = ({ cell, facing, posture }) => `${cell} ${facing} ${posture}`;
 
-/** @param {Pose[]} eyes */
-function updateFog(eyes) {
-  const fields = scene.fogless ? null : { from: eyes.map(poseOf) };
-  askFog(fields, (reply) => (scene.visible = reply && new Set(reply.cells)));
+/**
+ * @param {Pose[]} eyes
+ * @param {number} deadline
+ * @returns {Set<number>[] | null} null until all have been worked out
+ */
+function conesOf(eyes, deadline) {
+  const { map, cones } = known;
+  if (cones.size > MOST_KEPT) cones.clear();
+  for (const eye of eyes.filter((eye) => !cones.has(keyOf(eye)))) {
+    if (!map || performance.now() > deadline) return null;
+    cones.set(keyOf(eye), cellsSeen(map, eye));
+  }
+  return eyes.flatMap((eye) => cones.get(keyOf(eye)) ?? []);
+}
+
+/**
+ * Says whether it is up to date.
+ * @param {Pose[]} eyes
+ * @param {number} deadline
+ */
+function updateFog(eyes, deadline) {
+  const key = `${placeShown()} ${scene.fogless || eyes.map(keyOf)}`;
+  if (key === known.fog) return true;
+  const cones = scene.fogless ? [] : conesOf(eyes, deadline);
+  if (cones) [known.fog, scene.visible] = [key, scene.fogless ? null : new Set(cones.flatMap((cone) => [...cone]))];
+  return !!cones;
+}
+
+/**
+ * Likewise.
+ * @param {number} deadline
+ */
+function updateCones(deadline) {
+  const bearers = coneBearers();
+  const [key, eyes] = [`of ${bearers.map(([id, pose]) => id + keyOf(pose))}`, bearers.map(([, pose]) => pose)];
+  if (key === known.bearers) return true;
+  const cones = conesOf(eyes, deadline);
+  if (cones) [known.bearers, scene.cones] = [key, new Map(bearers.map(([id], at) => [id, cones[at] ?? new Set()]))];
+  return !!cones;
 }
 
 /** @returns {[id: string, pose: Pose][]} */
@@ -46,14 +70,21 @@ function coneBearers() {
   const squad = battle.plan.filter(({ soldier }) => scene.previewMs !== null || scene.selected.includes(soldier));
   return squad.map(({ soldier, pose }) => {
     const moving = scene.previewMs !== null && scene.figures.find(({ id }) => id === soldier);
-    return [soldier, poseOf(moving || pose)];
+    return [soldier, moving || pose];
   });
 }
 
+/** Asks whenever the question changes, one at a time. */
 function updateThrow() {
   const aiming = scene.tool === "throw" && mayOrder();
   const fields = aiming ? { soldier: scene.selected[0], item: scene.grenade, cell: scene.hover } : null;
-  askThrow(fields, (reply) => (scene.throwing = reply), aiming && scene.stateAt);
+  const asked = JSON.stringify([fields, aiming && scene.stateAt]);
+  if (throwing.isBusy || asked === throwing.asked) return;
+  throwing = { asked, isBusy: !!fields };
+  if (!fields) return void (scene.throwing = null);
+  void command("throw", fields)
+    .catch(() => null)
+    .then((reply) => ([scene.throwing, throwing.isBusy, scene.dirty] = [reply, false, true]));
 }
 
 function updateWarning() {
@@ -67,12 +98,11 @@ function updateWarning() {
 export function updateSight(soldiers) {
   const isFriend = (/** @type {Soldier} */ { side, presence }) =>
     presence === "in_sight" && ["own", "ally"].includes(side);
-  updateFog(soldiers.filter(isFriend));
-  const bearers = coneBearers();
-  askCones(
-    bearers.length > 0 ? { from: bearers.map(([, pose]) => pose), each: true } : null,
-    (reply) => (scene.cones = new Map(bearers.map(([id], index) => [id, new Set(reply?.each?.[index])]))),
-  );
+  if (known.map !== scene.map) known = freshFor(scene.map);
+  const deadline = performance.now() + FRAME_SHARE_MS;
+  const isDone = updateFog(soldiers.filter(isFriend).slice(0, MOST_EYES), deadline) && updateCones(deadline);
+  // This frame's drawing clears the flag.
+  if (!isDone) setTimeout(() => (scene.dirty = true));
   updateThrow();
   updateWarning();
 }

@@ -76,6 +76,7 @@ export async function refreshChances() {
   changed();
   const mayAim = mayOrder() && !scene.map?.city && scene.tool !== "throw";
   const wanted = mayAim && (scene.tool === "shoot" || scene.state?.battle?.soldiers.some(isFoe));
-  const asked = wanted && command("chances", { soldier: scene.selected[0], mode: scene.fireMode }).catch(() => null);
+  const fields = { soldier: scene.selected[0], mode: scene.fireMode, cells: scene.tool === "shoot" };
+  const asked = wanted && command("chances", fields).catch(() => null);
   [scene.chances, scene.dirty] = [(await asked) || null, true];
 }

@@ -1,5 +1,7 @@
 // What the board draws.
 
+type Point = { x: number; y: number };
+
 type Pen = CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D;
 type Box = { left: number; top: number; right: number; bottom: number };
 type Colour = [red: number, green: number, blue: number];

@@ -1,8 +1,10 @@
 // The start screen: his name, what to play, and with whom.
 
+import { isHosted } from "../api.js";
 import { act } from "../battle/actions.js";
 import { button, byId, make } from "../dom.js";
-import { changed, scene } from "../scene.js";
+import { dropInvitation, invitation, isKnown } from "../link/guest.js";
+import { changed, listeners, scene } from "../scene.js";
 import { aboutMode, modeCard, squadPicker } from "./catalog.js";
 import { listOf, modeCalled, named, refill } from "./parts.js";
 import { openReplays } from "./replays.js";
@@ -24,7 +26,8 @@ const chosenSquad = (mode) => mode?.squads.find((each) => each === wanted.squad)
 
 /** Says whether he now goes by the name in the field. */
 async function rename() {
-  const typed = name.value.trim();
+  const typed = name.value.trim() || (scene.state?.name ?? "");
+  name.value = typed;
   renaming = renaming.then(() => (typed === scene.state?.name ? undefined : act("reconnect", { name: typed })));
   await renaming;
   return typed === scene.state?.name;
@@ -44,6 +47,25 @@ function join() {
   else code.focus();
 }
 
+function acceptInvitation() {
+  const code = invitation();
+  dropInvitation();
+  void start("join_room", { code, ready: false });
+}
+
+/** One who has a name goes straight in. A newcomer is first let choose his. */
+function followLink() {
+  let hasBeenPlaced = false;
+  listeners.push(({ event }) => {
+    if (event === "idle" && !hasBeenPlaced && invitation() && isKnown()) {
+      void act("join_room", { code: invitation(), ready: false });
+      dropInvitation();
+    }
+    if (["waiting", "joined"].includes(event)) dropInvitation();
+    hasBeenPlaced ||= ["idle", "waiting", "joined"].includes(event);
+  });
+}
+
 /**
  * A room's mode is not known until he is in it, so the squad that he had picked follows him there.
  * @param {Waiting} room
@@ -61,6 +83,7 @@ export function makeMenu() {
   Object.assign(code, { spellcheck: false, autocapitalize: "characters" });
   code.onkeydown = ({ key, repeat }) => void (key === "Enter" && !repeat && join());
   timer.type = "checkbox";
+  followLink();
   return named(
     "menu",
     "div",
@@ -99,17 +122,21 @@ export function showMenu({ name: current, modes, connection, has_world, rematch 
   };
 
   name.defaultValue = current;
-  refill(
-    "offer",
-    rematch && make("span.grow", `${listOf(rematch.by)} ${rematch.by.length > 1 ? "want" : "wants"} a rematch.`),
-    rematch && button("Accept", () => act("rematch"), { kind: "primary" }),
-  );
+  const invited = invitation() && [
+    make("span.grow", `You are invited to room ${invitation()}. Choose a name, and come in.`),
+    button("Join the room", acceptInvitation, { kind: "primary", disabled }),
+  ];
+  const challenged = rematch && [
+    make("span.grow", `${listOf(rematch.by)} ${rematch.by.length > 1 ? "want" : "wants"} a rematch.`),
+    button("Accept", () => act("rematch"), { kind: "primary" }),
+  ];
+  refill("offer", ...(invited || challenged || []));
   const playAlone = () => start("play_computer", { ...chosen, timer: timer.checked });
   refill("solo", way("Play the computer", `${mode?.title ?? "A battle"}, right now`, playAlone, "way.primary"));
   refill(
     "together",
     way("Quick match", "Against whoever is looking", () => start("quick_match", chosen)),
-    way("Make a room", "Get a code for friends", () => start("create_room", chosen)),
+    way("Make a room", `Get a ${isHosted ? "link" : "code"} for friends`, () => start("create_room", chosen)),
   );
   refill("join", button("Join", join, { disabled }));
   refill(

@@ -6,7 +6,7 @@ import { titleOf } from "../words.js";
 
 const TEAMS = ["Alpha", "Bravo", "Charlie", "Delta", "Echo", "Foxtrot", "Golf", "Hotel"];
 
-/** @type {Record<Result, string>} */
+/** @type {Record<BattleResult, string>} */
 export const RESULTS = { won: "Victory", lost: "Defeat", draw: "A draw", none: "Battle over" };
 
 /** @param {string} team */

@@ -1,8 +1,9 @@
-// The list of the replays in his profile.
+// The list of the replays in his profile, or in his browser.
 
-import { command } from "../api.js";
+import { command, isHosted } from "../api.js";
 import { act } from "../battle/actions.js";
 import { button, fill, make, windowOf } from "../dom.js";
+import { saveReplay } from "../link/shelf.js";
 import { problemOf } from "../words.js";
 import { RESULTS, dateOf, listOf, placeTitle } from "./parts.js";
 
@@ -22,6 +23,7 @@ function row({ battle, saved, place, players, result, summary }) {
     "li",
     make(`span.status.${result ?? "none"}`, result && result !== "none" ? RESULTS[result] : "Battle"),
     make("div", make("strong", title.join(": ")), make("small", [dateOf(saved), summary].filter(Boolean).join(" · "))),
+    isHosted && button("Save", () => saveReplay(battle)),
     button("Watch", watch),
   );
 }

@@ -1,7 +1,9 @@
 // Waiting for a battle: in a queue, or in a room with its seats.
 
+import { isHosted } from "../api.js";
 import { act } from "../battle/actions.js";
 import { button, byId, make } from "../dom.js";
+import { linkTo } from "../link/guest.js";
 import { changed, scene } from "../scene.js";
 import { clock } from "../words.js";
 import { aboutMode, squadPicker } from "./catalog.js";
@@ -14,12 +16,12 @@ let ticking = 0;
 /** @param {string} code */
 async function copy(code) {
   try {
-    await navigator.clipboard.writeText(code);
+    await navigator.clipboard.writeText(isHosted ? linkTo(code) : code);
     copied = code;
     changed();
   } catch {
     // The browser will not, so he gets it selected.
-    getSelection()?.selectAllChildren(byId("room-code"));
+    getSelection()?.selectAllChildren(byId(isHosted ? "room-link" : "room-code"));
   }
 }
 
@@ -95,7 +97,8 @@ function whatNext({ players, owner, invited }, free) {
   if (choosing.some(({ own }) => own) && !owner) return "Pick your team and squad, then say that you are ready.";
   if (invited?.length) return `Waiting for ${listOf(invited)} to accept the rematch.`;
   if (invited && free > 0) return "The others have gone. The computer can take their seats.";
-  if (free > 0 && owner) return "Send the code to your friends. If you start now, the computer takes the free seats.";
+  if (free > 0 && owner)
+    return `Send the ${isHosted ? "link" : "code"} to your friends. If you start now, the computer takes the free seats.`;
   if (free > 0) return `The battle starts when the room is full, or when ${players[0]?.name} starts it.`;
   const awaited = players.filter(({ ready, away, own }) => (!ready || away) && !own).map(({ name }) => name);
   return awaited.length > 0 ? `Waiting for ${listOf(awaited)}.` : "Everyone is here.";
@@ -122,8 +125,9 @@ function roomSheet(room, code) {
         make(
           "div.row",
           named("room-code", "span.code", code),
-          button(copied === code ? "Copied" : "Copy", () => copy(code)),
+          button(copied === code ? "Copied" : isHosted ? "Copy link" : "Copy", () => copy(code)),
         ),
+        isHosted && named("room-link", "small", linkTo(code)),
       ),
     ),
     mode && make("div.teams", ...teams.map((team) => teamCard(team, mode, players))),

@@ -3,137 +3,143 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
-use serde_json::{Value, json};
-use wego_protocol::{FireMode, Millis, Posture};
+use wego_protocol::{Facing, Millis, Posture};
 use wego_sim::{Grid, Rules};
 
-pub(super) fn word<'a>(object: &'a Value, key: &str) -> &'a str {
-    object[key].as_str().unwrap_or_default()
-}
+use super::id::Id;
+use super::shapes::{Activity, FilmAction, FilmEvent, Happened, Soldier};
 
-pub(super) fn ms_of(event: &Value) -> u64 {
-    event["ms"].as_u64().unwrap_or_default()
-}
-
-/// Marks the steps that are taken at a run, which only their time tells.
-pub(super) fn mark_runs(rules: &Rules, cast: &[Value], events: &mut [Value]) {
-    let posture = |object: &Value| Posture::deserialize(&object["posture"]).ok();
-    let mut postures: BTreeMap<String, Posture> =
-        cast.iter().filter_map(|his| Some((word(his, "id").to_owned(), posture(his)?))).collect();
+/// A step tells only how long it takes. One that is nearer to a run's time than a walk's is a run.
+pub(super) fn mark_runs(rules: &Rules, cast: &[Soldier], events: &mut [FilmEvent]) {
+    let mut postures: BTreeMap<Id, Posture> =
+        cast.iter().map(|his| (his.id, his.pose.posture)).collect();
     for event in events {
-        let soldier = word(event, "soldier").to_owned();
-        if let Some(new) = posture(event).or_else(|| posture(&event["pose"])) {
-            postures.insert(soldier, new);
-        } else if let (Some(time), Some(posture)) = (event["time"].as_u64(), postures.get(&soldier))
-        {
-            let step = rules.steps.of(*posture);
-            let is_diagonal = rules.grid == Grid::Square && word(event, "facing").len() == 2;
-            let permille = if is_diagonal { rules.movement.diagonal_permille } else { 1000 };
-            let between = u64::from(step.walk_ms.0 + step.run_ms.0) * u64::from(permille) / 2000;
-            event["run"] = (time < between).into();
+        let Some(soldier) = event.soldier else { continue };
+        match &mut event.what {
+            Happened::Posed { posture } => drop(postures.insert(soldier, *posture)),
+            Happened::Sighted { pose, .. } => drop(postures.insert(soldier, pose.posture)),
+            Happened::Step { facing, time, run, .. } => {
+                let step = rules.steps.of(postures.get(&soldier).copied().unwrap_or_default());
+                let is_straight = matches!(facing, Facing::E | Facing::S | Facing::W | Facing::N);
+                let is_diagonal = rules.grid == Grid::Square && !is_straight;
+                let permille = if is_diagonal { rules.movement.diagonal_permille } else { 1000 };
+                let both = u64::from(step.walk_ms.0 + step.run_ms.0);
+                *run = u64::from(time.0) < both * u64::from(permille) / 2000;
+            }
+            _ => {}
         }
     }
 }
 
 /// In order of their starts. `events` are in order of time.
-pub(super) fn of(rules: &Rules, cast: &[Value], events: &[Value]) -> Vec<Value> {
-    let mut weapons: BTreeMap<&str, &Value> =
-        cast.iter().map(|his| (word(his, "id"), &his["weapon"])).collect();
+pub(super) fn of(rules: &Rules, cast: &[Soldier], events: &[FilmEvent]) -> Vec<FilmAction> {
+    let mut weapons: BTreeMap<Id, &Option<String>> =
+        cast.iter().map(|his| (his.id, &his.weapon)).collect();
     let mut actions = Vec::new();
     for (index, event) in events.iter().enumerate() {
-        let later = &events[index + 1..];
-        let action = match word(event, "event") {
-            "sighted" | "armed" | "outfitted" => {
-                let held = weapons.insert(word(event, "soldier"), &event["weapon"]);
-                let changed = event["event"] != "sighted" && held != Some(&event["weapon"]);
+        let Some(soldier) = event.soldier else { continue };
+        let moment = Moment { rules, soldier, ms: event.ms, later: &events[index + 1..] };
+        actions.extend(match &event.what {
+            Happened::Sighted { weapon, .. } => weapons.insert(soldier, weapon).and(None),
+            Happened::Armed { weapon } | Happened::Outfitted { weapon, .. } => {
+                let changed = weapons.insert(soldier, weapon) != Some(weapon);
                 (changed && !is_handling(events, event))
-                    .then(|| ending_with(event, "switch", rules.timeline.switch_ms))
+                    .then(|| moment.ends(Activity::Switch, rules.timeline.switch_ms))
             }
-            "did" | "blocked" => of_a_deed(rules, event, later),
-            _ => of_an_event(rules, event, later),
-        };
-        if let Some(mut action) = action {
-            action["soldier"] = event["soldier"].clone();
-            actions.push(action);
-        }
+            Happened::Did { deed, .. } => moment.of_a_deed(deed),
+            Happened::Blocked { .. } => moment.wait(),
+            other => moment.of_an_event(other),
+        });
     }
-    actions.sort_by_key(|action| action["start"].as_u64());
+    actions.sort_by_key(|action| action.start);
     actions
 }
 
-fn ending_with(event: &Value, action: &str, time: Millis) -> Value {
-    let end = ms_of(event);
-    json!({ "action": action, "start": end.saturating_sub(time.0.into()), "end": end })
-}
-
-fn starting_with(event: &Value, action: &str, end: u64) -> Value {
-    json!({ "action": action, "start": ms_of(event), "end": end })
-}
-
 /// Whether his weapon changed because he moved an item, or fell.
-fn is_handling(events: &[Value], change: &Value) -> bool {
-    let first = events.partition_point(|event| ms_of(event) < ms_of(change));
-    let meanwhile = events[first..].iter().take_while(|event| event["ms"] == change["ms"]);
-    meanwhile.filter(|event| event["soldier"] == change["soldier"]).any(|event| {
-        matches!(word(event, "deed"), "stowed" | "dropped") || event["event"] == "died"
+fn is_handling(events: &[FilmEvent], change: &FilmEvent) -> bool {
+    let first = events.partition_point(|event| event.ms < change.ms);
+    let meanwhile = events[first..].iter().take_while(|event| event.ms == change.ms);
+    meanwhile.filter(|event| event.soldier == change.soldier).any(|event| {
+        matches!(event.what, Happened::Did { deed: "stowed" | "dropped", .. } | Happened::Died)
     })
 }
 
-fn of_an_event(rules: &Rules, event: &Value, later: &[Value]) -> Option<Value> {
-    let (mut action, key, detail) = match word(event, "event") {
-        "shot" => (ending_with(event, "aim", aiming_time(rules, event)?), "cell", &event["cell"]),
-        "posed" => {
-            (ending_with(event, "pose", rules.timeline.posture_ms), "posture", &event["posture"])
-        }
-        "threw" => {
-            let meanwhile = later.iter().take_while(|next| next["ms"] == event["ms"]);
-            let mut his = meanwhile.take_while(|next| next["event"] != "threw");
-            let blast = his.find(|next| next["event"] == "blast").unwrap_or(&Value::Null);
-            (ending_with(event, "throw", rules.timeline.throw_ms), "cell", &blast["cell"])
-        }
-        "healed" => {
-            let end = ms_of(event) + u64::from(rules.timeline.medicine_ms.0);
-            return Some(starting_with(event, "medicate", end));
-        }
-        _ => return None,
-    };
-    action[key] = detail.clone();
-    Some(action)
+/// When something happened to a soldier, and the events that follow it.
+struct Moment<'a> {
+    rules: &'a Rules,
+    soldier: Id,
+    ms: Millis,
+    later: &'a [FilmEvent],
 }
 
-fn aiming_time(rules: &Rules, shot: &Value) -> Option<Millis> {
-    if shot["overwatch"] == true {
-        return Some(rules.fire.reaction_ms);
+impl Moment<'_> {
+    fn ends(&self, action: Activity, time: Millis) -> FilmAction {
+        FilmAction { start: self.ms - time, ..self.starts(action, self.ms) }
     }
-    let weapon = rules.weapon(rules.kind(word(shot, "weapon"))?)?;
-    Some(weapon.modes.get(&FireMode::deserialize(&shot["mode"]).ok()?)?.ms)
-}
 
-fn of_a_deed(rules: &Rules, event: &Value, later: &[Value]) -> Option<Value> {
-    let his_next = |kinds: &[&str]| {
-        let mut his = later.iter().filter(|next| next["soldier"] == event["soldier"]);
-        his.find(|next| kinds.contains(&word(next, "event")))
-    };
-    Some(match word(event, "deed") {
-        "reloaded" => ending_with(event, "reload", rules.timeline.reload_ms),
-        "stowed" | "opened" | "looted" | "dropped" | "merged" => {
-            ending_with(event, "handle", rules.timeline.handle_ms)
-        }
-        "watching" => {
-            let end = his_next(&["shot", "died", "finished"]);
-            starting_with(event, "watch", end.map_or(rules.timeline.round_ms.0.into(), ms_of))
-        }
-        // A shot that lands has its own action, which knows where it went.
-        "aiming" => {
-            let end =
-                his_next(&["shot", "skipped", "died"]).filter(|end| end["event"] != "shot")?;
-            starting_with(event, "aim", ms_of(end))
-        }
-        deed if deed == "yielded" || event["event"] == "blocked" => {
-            let end = his_next(&["did", "blocked", "skipped", "died", "finished"])?;
-            starting_with(event, "wait", ms_of(end))
-        }
-        _ => return None,
-    })
+    fn starts(&self, action: Activity, end: Millis) -> FilmAction {
+        FilmAction { soldier: self.soldier, action, start: self.ms, end, cell: None, posture: None }
+    }
+
+    fn his_next(&self, wanted: fn(&Happened) -> bool) -> Option<&FilmEvent> {
+        self.later.iter().find(|next| next.soldier == Some(self.soldier) && wanted(&next.what))
+    }
+
+    fn of_an_event(&self, what: &Happened) -> Option<FilmAction> {
+        let (rules, times) = (self.rules, &self.rules.timeline);
+        Some(match what {
+            Happened::Shot { overwatch: true, cell, .. } => {
+                FilmAction { cell: *cell, ..self.ends(Activity::Aim, rules.fire.reaction_ms) }
+            }
+            Happened::Shot { weapon, mode, cell, .. } => {
+                let time = rules.weapon(rules.kind(weapon.as_ref()?)?)?.modes.get(mode)?.ms;
+                FilmAction { cell: *cell, ..self.ends(Activity::Aim, time) }
+            }
+            Happened::Posed { posture } => FilmAction {
+                posture: Some(*posture),
+                ..self.ends(Activity::Pose, times.posture_ms)
+            },
+            Happened::Threw { .. } => {
+                let meanwhile = self.later.iter().take_while(|next| next.ms == self.ms);
+                let mut his = meanwhile.take_while(|it| !matches!(it.what, Happened::Threw { .. }));
+                let cell = his.find_map(|next| match next.what {
+                    Happened::Blast { cell, .. } => Some(cell),
+                    _ => None,
+                });
+                FilmAction { cell, ..self.ends(Activity::Throw, times.throw_ms) }
+            }
+            Happened::Healed { .. } => self.starts(Activity::Medicate, self.ms + times.medicine_ms),
+            _ => return None,
+        })
+    }
+
+    fn of_a_deed(&self, deed: &str) -> Option<FilmAction> {
+        use Happened::{Died, Finished, Shot, Skipped};
+        let times = &self.rules.timeline;
+        Some(match deed {
+            "reloaded" => self.ends(Activity::Reload, times.reload_ms),
+            "stowed" | "opened" | "looted" | "dropped" | "merged" => {
+                self.ends(Activity::Handle, times.handle_ms)
+            }
+            "watching" => {
+                let end = self.his_next(|next| matches!(next, Shot { .. } | Died | Finished));
+                self.starts(Activity::Watch, end.map_or(times.round_ms, |end| end.ms))
+            }
+            // A shot that lands has its own action, which knows where it went.
+            "aiming" => {
+                let end = self.his_next(|next| matches!(next, Shot { .. } | Skipped { .. } | Died));
+                self.starts(Activity::Aim, end.filter(|end| !matches!(end.what, Shot { .. }))?.ms)
+            }
+            "yielded" => self.wait()?,
+            _ => return None,
+        })
+    }
+
+    fn wait(&self) -> Option<FilmAction> {
+        use Happened::{Blocked, Did, Died, Finished, Skipped};
+        let end = self.his_next(|next| {
+            matches!(next, Did { .. } | Blocked { .. } | Skipped { .. } | Died | Finished)
+        })?;
+        Some(self.starts(Activity::Wait, end.ms))
+    }
 }

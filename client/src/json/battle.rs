@@ -1,20 +1,27 @@
 //! The arena or location that a game shows: its events, its commands and its state.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use serde_json::{Value, json};
-use wego_protocol::{FireMode, ItemId, Phase, Reason, Seat, SoldierId, Story};
+use wego_protocol::{FireMode, ItemId, Phase, Plan, Queue, Reason, Seat, SoldierId, Story};
 use wego_sim::{Knowledge, Planner};
 
-use super::battle_command::BattleCommand;
+use super::battle_command::{BattleCommand, GivenQueue};
 use super::chronicle::Chronicle;
-use super::command::Id;
-use super::describe::{self, id};
+use super::id::{HexId, Id};
 use super::log::{self, Voice};
+use super::order::JsonOrder;
 use super::planning::{Context, Planning};
-use super::{Failure, aiming, film, gear, orders, plan};
+use super::reply::Body;
+use super::roll::RollCall;
+use super::shapes::{self, Ending, Event, Film, OneFilm, PastEnding};
+use super::written::Written;
+use super::{Failure, aiming, describe, film, gear, orders};
 use crate::{Battle, Client, Notice, Request};
+
+/// The state's `soldiers` and `piles`.
+type Field = (Written<Vec<shapes::Soldier>>, Written<Vec<shapes::Pile>>);
 
 pub(super) struct ShownBattle {
     /// The player's own battle, as it was at the last event that was polled.
@@ -27,8 +34,10 @@ pub(super) struct ShownBattle {
     edited: bool,
     /// What commands have said of his readiness since the last `readiness` event.
     said_ready: Option<bool>,
-    /// The `ended` event of an arena, which is shown until he leaves it.
-    ending: Option<Value>,
+    /// That of an arena, which is shown until he leaves it.
+    ending: Option<Ending>,
+    /// Once it has been asked for, and until he knows more.
+    field: OnceCell<Field>,
 }
 
 impl ShownBattle {
@@ -41,6 +50,7 @@ impl ShownBattle {
             edited: false,
             said_ready: None,
             ending: None,
+            field: OnceCell::new(),
             battle,
         };
         let (place, round) = (shown.battle.briefing().battle, shown.battle.round());
@@ -54,6 +64,10 @@ impl ShownBattle {
 
     pub(super) fn is_over(&self) -> bool {
         self.ending.is_some()
+    }
+
+    pub(super) fn end(&mut self, ending: Ending) {
+        self.ending = Some(ending);
     }
 
     /// As of the last event that was polled.
@@ -70,38 +84,48 @@ impl ShownBattle {
         &mut self,
         command: BattleCommand,
         client: &Client,
-    ) -> Result<Option<Value>, Failure> {
+    ) -> Result<Option<Body>, Failure> {
         let (knowledge, in_the_world) = (self.knowledge(), self.battle.briefing().location);
         // A new order would end what he carries on with, so he aims from where he stands.
         let halted = |soldier: Id| {
             let mut planner = self.planning.draft(&self.battle);
-            orders::halt(&mut planner, SoldierId(soldier.0)).map(|()| planner)
+            orders::halt(&mut planner, soldier.soldier()).map(|()| planner)
         };
         Ok(Some(match command {
-            BattleCommand::Map => self.map(),
+            BattleCommand::Map => Body::of(&self.map()),
+            BattleCommand::Rules => Body::of(&describe::rules(knowledge.rules())),
             BattleCommand::Sight { from, each } => {
-                describe::sight(knowledge.rules(), knowledge.terrain(), &from, each == Some(true))
+                let (rules, terrain) = (knowledge.rules(), knowledge.terrain());
+                Body::of(&describe::sight(rules, terrain, &from, each == Some(true)))
             }
-            BattleCommand::Chances { soldier, mode } => {
-                aiming::chances(&halted(soldier)?, SoldierId(soldier.0), mode, in_the_world)?
+            BattleCommand::Chances { soldier, mode, cells } => {
+                let how = (in_the_world, cells != Some(false));
+                Body::of(&aiming::chances(&halted(soldier)?, soldier.soldier(), mode, how)?)
             }
             BattleCommand::Throw { soldier, item, cell } => {
-                let item = ItemId(orders::parse_id("item", &item)?);
-                aiming::throw(&halted(soldier)?, (SoldierId(soldier.0), item), cell, in_the_world)?
+                let who = (soldier.soldier(), ItemId(item.0));
+                Body::of(&aiming::throw(&halted(soldier)?, who, cell, in_the_world)?)
             }
-            BattleCommand::Forecast => json!({ "film": film::of_a_plan(self.planning.planner()) }),
-            BattleCommand::Log => self.chronicle.log(),
-            BattleCommand::Recall { round } => self.chronicle.recall(round)?,
+            BattleCommand::Forecast => {
+                Body::of(&OneFilm { film: Written::new(&film::of_a_plan(self.planning.planner())) })
+            }
+            BattleCommand::Log => Body::of(&self.chronicle.log()),
+            BattleCommand::Recall { round } => Body::of(&self.chronicle.recall(round)?),
             BattleCommand::Ready { ready } => {
                 return Ok(self.set_ready(client, ready).map(|()| None)?);
             }
             change => {
                 let before = self.planning.planner().plan();
+                let is_ready = matches!(change, BattleCommand::SetPlan { ready: Some(true), .. });
                 let outcome = self.change_plan(change, client);
                 if !self.battle.is_travelling() && self.planning.planner().plan() != before {
                     (self.edited, self.said_ready) = (true, Some(false));
                 }
-                return outcome.map(|()| None);
+                outcome?;
+                if is_ready && !self.battle.is_travelling() {
+                    self.set_ready(client, true)?;
+                }
+                return Ok(None);
             }
         }))
     }
@@ -109,10 +133,17 @@ impl ShownBattle {
     fn change_plan(&mut self, command: BattleCommand, client: &Client) -> Result<(), Failure> {
         let (planning, battle) = (&mut self.planning, &*self.battle);
         let context = Context { battle, client, careful: command.is_careful() };
+        let improved = |order: JsonOrder| gear::improved(order.0, battle.has_gear_orders());
         match command {
+            BattleCommand::SetPlan { queues, .. } => {
+                let queue = |GivenQueue { soldier, orders }| Queue {
+                    soldier: soldier.soldier(),
+                    orders: orders.into_iter().map(improved).collect(),
+                };
+                planning.set(context, &Plan { queues: queues.into_iter().map(queue).collect() })
+            }
             BattleCommand::Order { soldiers, order, queue, .. } => {
-                let (soldiers, order) = (ids(&soldiers), orders::order_from_json(&order)?);
-                let order = gear::improved(order, battle.has_gear_orders());
+                let (soldiers, order) = (ids(&soldiers), improved(order));
                 match queue == Some(true) {
                     true => planning.queue(context, &soldiers, &order),
                     false => planning.edit(context, |it| orders::give(it, &soldiers, &order)),
@@ -127,13 +158,15 @@ impl ShownBattle {
             BattleCommand::Interact { soldier, cell, mode, .. } => {
                 planning.edit(context, |planner| {
                     let mode = mode.unwrap_or(FireMode::Single);
-                    orders::interact(planner, (SoldierId(soldier.0), cell), mode, battle)
+                    orders::interact(planner, (soldier.soldier(), cell), mode, battle)
                 })
             }
-            BattleCommand::Search { soldier, cell } => planning
-                .edit(context, |planner| orders::search(planner, SoldierId(soldier.0), cell)),
-            BattleCommand::TakeExit { soldier, cell } => planning
-                .edit(context, |planner| orders::leave_by(planner, SoldierId(soldier.0), cell)),
+            BattleCommand::Search { soldier, cell } => {
+                planning.edit(context, |planner| orders::search(planner, soldier.soldier(), cell))
+            }
+            BattleCommand::TakeExit { soldier, cell } => {
+                planning.edit(context, |planner| orders::leave_by(planner, soldier.soldier(), cell))
+            }
             BattleCommand::Halt { soldiers } => planning.edit(context, |planner| {
                 orders::for_each(ids(&soldiers), |soldier| orders::halt(planner, soldier))
             }),
@@ -153,32 +186,35 @@ impl ShownBattle {
         notice: Notice,
         after: Option<Arc<Battle>>,
         client: &Client,
-    ) -> Option<Value> {
+    ) -> Option<Event> {
         let before = self.battle.clone();
         self.battle = after.unwrap_or_else(|| before.clone());
+        if !Arc::ptr_eq(before.knowledge(), self.knowledge()) {
+            self.field.take();
+        }
         Some(match notice {
             Notice::Phase { round, phase, .. } => {
                 self.planning.take_up(self.battle.planner());
-                json!({ "event": "phase", "round": round, "phase": phase.label() })
+                Event::Phase { round, phase: phase.label() }
             }
             Notice::PlanStands { round } => {
                 self.edited = false;
-                json!({ "event": "plan_stands", "round": round })
+                Event::PlanStands { round }
             }
             Notice::Readiness { .. } => {
                 self.said_ready = None;
-                json!({ "event": "readiness" })
+                Event::Readiness
             }
             Notice::RoundPlayed { round, story, knowledge, .. } => {
                 (self.edited, self.said_ready) = (false, None);
                 self.clear_plan();
                 let film = self.record(Some(round), before.knowledge(), &story, &knowledge);
-                json!({ "event": "round_played", "round": round, "film": film })
+                Event::RoundPlayed { round, film }
             }
             Notice::LastRound { round, story } => {
                 let then = self.missed.take().filter(|then| then.round() == round)?;
                 let film = self.record(Some(round), then.knowledge(), &story, before.knowledge());
-                json!({ "event": "round_missed", "round": round, "film": film })
+                Event::RoundMissed { round, film }
             }
             Notice::Scene { fight, round, .. } => {
                 self.said_ready.take_if(|_| fight.is_none() || round != before.round());
@@ -187,28 +223,19 @@ impl ShownBattle {
                 if fight.is_some() && (before.is_travelling() || starts_over) {
                     self.chronicle.forget_battle();
                 }
-                json!({ "event": "scene", "in_battle": fight.is_some() })
+                Event::Scene { in_battle: fight.is_some() }
             }
             Notice::Passed { story, knowledge, .. } => {
                 if self.battle.is_travelling() {
                     self.planning.follow_traveller(&story, &self.battle, client);
                 }
                 let film = self.record(None, before.knowledge(), &story, &knowledge);
-                json!({ "event": "passed", "film": film })
-            }
-            Notice::Ended { battle, outcome, seed, seed_matches, .. } => {
-                let ending = json!({
-                    "event": "ended", "battle": format!("{:016x}", battle.0), "reason": outcome.ending.label(),
-                    "text": outcome.ending.to_string(), "winner": outcome.winner.map(id),
-                    "seed": seed, "seed_matches": seed_matches,
-                });
-                self.ending = (!self.battle.briefing().location).then(|| ending.clone());
-                ending
+                Event::Passed { film }
             }
             Notice::Chat { seat, team_only, text } => {
                 let players = &self.battle.briefing().players;
                 let speaker = players.iter().find(|player| player.seat == seat)?;
-                json!({ "event": "chat", "name": speaker.name, "text": text, "team_only": team_only })
+                Event::Chat { name: speaker.name.clone(), text, team_only }
             }
             _ => return None,
         })
@@ -221,13 +248,14 @@ impl ShownBattle {
         before: &Knowledge,
         story: &Story,
         after: &Knowledge,
-    ) -> Value {
+    ) -> Written<Film> {
         let (briefing, mut film) = (self.battle.briefing(), film::of_a_side(before, story, after));
-        describe::name_players(&mut film["cast"], &briefing.players);
+        describe::name_players(&mut film.cast, &briefing.players);
         let voice = if briefing.location { Voice::Traveller } else { Voice::Commander };
-        let lines = log::lines(after.rules(), &film, round, voice);
-        (film["log"], film["piles"]) = (json!(lines), round.map(|_| gear::piles(before)).into());
-        self.chronicle.add_lines(lines);
+        film.log = log::lines(after.rules(), &film, round, voice);
+        film.piles = round.map(|_| gear::piles(before));
+        self.chronicle.add_lines(&film.log);
+        let film = Written::new(&film);
         round.into_iter().for_each(|round| self.chronicle.add_film(round, &film));
         film
     }
@@ -257,44 +285,67 @@ impl ShownBattle {
         said.unwrap_or_else(|| self.battle.ready().contains(&seat))
     }
 
-    fn map(&self) -> Value {
+    fn map(&self) -> shapes::GameMap {
         let (name, knowledge) = (&self.battle.briefing().map.name, self.knowledge());
         describe::map(name, knowledge.rules(), knowledge.terrain(), knowledge.landmarks())
     }
 
-    /// The state's `battle`.
-    pub(super) fn describe(&self, client: &Client) -> Value {
-        let (battle, briefing, knowledge) =
-            (&self.battle, self.battle.briefing(), self.knowledge());
-        let players = briefing.players.iter().map(|player| {
-            let ready = player.computer || self.is_ready(player.seat);
-            json!({ "seat": id(player.seat), "team": id(player.team), "name": player.name, "computer": player.computer, "ready": ready })
-        });
-        let mut soldiers = describe::soldiers(knowledge).into();
-        describe::name_players(&mut soldiers, &briefing.players);
-        let running = battle.phase().filter(|_| !self.is_over());
-        let phase = match running {
-            _ if self.is_over() => "over",
-            _ if battle.is_travelling() => "travelling",
-            Some((phase, _)) => phase.label(),
-            None => Phase::PLAYBACK.label(),
+    fn field(&self) -> Field {
+        let write = || {
+            let mut soldiers = describe::soldiers(self.knowledge());
+            describe::name_players(&mut soldiers, &self.battle.briefing().players);
+            (Written::new(&soldiers), Written::new(&gear::piles(self.knowledge())))
         };
-        json!({
-            "id": format!("{:016x}", briefing.battle.0), "place": briefing.mode, "location": briefing.location,
-            "seat": id(briefing.seat), "team": id(briefing.team), "players": players.collect::<Value>(),
-            "round": battle.round(), "phase": phase,
-            "ms_left": running.map(|(_, deadline)| client.time_until(deadline).as_millis() as u64),
-            "ready": self.is_ready(briefing.seat), "plan_stands": !self.edited, "ending": self.ending,
-            "limits": describe::limits(knowledge.rules()), "obstacles_found": knowledge.view().obstacles.len(),
-            "soldiers": soldiers, "piles": gear::piles(knowledge), "plan": plan::queues(self.planning.planner()),
-            "same_simulation": battle.same_simulation(), "gear_orders": battle.has_gear_orders(),
-            "last_film": self.chronicle.last_round(),
-        })
+        self.field.get_or_init(write).clone()
+    }
+
+    /// The state's `battle`, without what the world adds to it.
+    pub(super) fn describe(&self, client: &Client, roll: &RollCall) -> shapes::Battle {
+        let (battle, briefing, knowledge) =
+            (&*self.battle, self.battle.briefing(), self.knowledge());
+        let players = briefing.players.iter().map(|player| {
+            roll.player(player, player.computer || self.is_ready(player.seat), battle)
+        });
+        let running = battle.phase().filter(|_| !self.is_over());
+        let timed = running.filter(|(phase, _)| battle.is_timed() || *phase != Phase::PLANNING);
+        let (soldiers, piles) = self.field();
+        shapes::Battle {
+            id: HexId(briefing.battle),
+            place: briefing.mode.clone(),
+            location: briefing.location,
+            seat: briefing.seat.into(),
+            team: briefing.team.into(),
+            players: players.collect(),
+            round: battle.round(),
+            phase: match running {
+                _ if self.is_over() => "over",
+                _ if battle.is_travelling() => "travelling",
+                Some((phase, _)) => phase.label(),
+                None => Phase::PLAYBACK.label(),
+            },
+            ms_left: timed.map(|(_, deadline)| client.time_until(deadline).as_millis() as u64),
+            timer: battle.is_timed(),
+            ready: self.is_ready(briefing.seat),
+            plan_stands: !self.edited,
+            resigned: roll.has_resigned(battle),
+            quiet_rounds_left: battle.quiet_rounds_left().filter(|_| !self.is_over()),
+            ending: self.ending.clone().map(|ending| PastEnding { event: "ended", ending }),
+            limits: describe::limits(knowledge.rules()),
+            obstacles_found: knowledge.view().obstacles.len(),
+            soldiers,
+            piles,
+            plan: self.planning.describe(),
+            same_simulation: battle.same_simulation(),
+            gear_orders: battle.has_gear_orders(),
+            last_film: self.chronicle.last_round(),
+            joining: false,
+            hospital: None,
+        }
     }
 }
 
 /// Each soldier once, in the order given.
 fn ids(all: &[Id]) -> Vec<SoldierId> {
     let mut seen = BTreeSet::new();
-    all.iter().map(|id| SoldierId(id.0)).filter(|id| seen.insert(*id)).collect()
+    all.iter().map(|id| id.soldier()).filter(|id| seen.insert(*id)).collect()
 }

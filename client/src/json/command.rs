@@ -1,94 +1,64 @@
 //! The commands of a game, as they are written.
 
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
 use serde::Deserialize;
-use wego_protocol::BattleId;
 
-/// A soldier or a team. JSON has them as strings.
-#[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "String")]
-pub(super) struct Id(pub(super) u32);
+use super::id::{HexId, Id};
 
-/// A battle's id, which JSON has in hex.
-#[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "String")]
-pub(super) struct HexId(pub(super) BattleId);
-
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(tag = "command", rename_all = "snake_case", deny_unknown_fields)]
 pub(super) enum Command {
+    /// Does nothing.
     State,
-    Reconnect {
-        name: Option<String>,
-    },
+    /// Logs in anew.
+    Reconnect { name: Option<String> },
+    /// Replaces the ticket for later logins.
     SetTicket {
+        #[serde(default)]
         ticket: String,
     },
-    QuickMatch {
-        mode: Option<String>,
-        squad: Option<String>,
-    },
-    CreateRoom {
-        mode: Option<String>,
-        squad: Option<String>,
-    },
-    JoinRoom {
-        code: String,
-        squad: Option<String>,
-        team: Option<Id>,
-        ready: Option<bool>,
-    },
-    Choose {
-        team: Option<Id>,
-        squad: Option<String>,
-        ready: Option<bool>,
-    },
-    PlayComputer {
-        mode: Option<String>,
-        squad: Option<String>,
-        timer: Option<bool>,
-    },
-    Rematch {
-        squad: Option<String>,
-    },
+    /// Joins a mode's queue.
+    QuickMatch { mode: Option<String>, squad: Option<String> },
+    /// Opens a private room.
+    CreateRoom { mode: Option<String>, squad: Option<String> },
+    /// Takes a seat in a private room. If he is not `ready`, a full room waits for his `choose`.
+    JoinRoom { code: String, squad: Option<String>, team: Option<Id>, ready: Option<bool> },
+    /// Changes his team, squad or readiness in a private room.
+    Choose { team: Option<Id>, squad: Option<String>, ready: Option<bool> },
+    /// Starts a battle at once.
+    PlayComputer { mode: Option<String>, squad: Option<String>, timer: Option<bool> },
+    /// Plays his last battle again, or takes up an offer.
+    Rematch { squad: Option<String> },
+    /// Lists the replays in his profile.
     Replays,
-    OpenReplay {
-        battle: HexId,
-    },
+    /// Opens a replay: that of a `battle` in his profile, one in base64, or one at a `path`.
+    OpenReplay { battle: Option<HexId>, replay_file: Option<String>, path: Option<PathBuf> },
+    /// Closes it.
     CloseReplay,
-    TrustKey {
-        key: String,
-    },
+    /// Pins the connection's `new_key`, and reconnects.
+    TrustKey { key: String },
+    /// Starts his private room, with the computer in its free seats.
     StartRoom,
+    /// Leaves a queue or a private room.
     Cancel,
+    /// Puts his character where it was left.
     EnterWorld,
+    /// Asks for the map of the world.
     Atlas,
+    /// Asks for the round in which he last died.
     FatalRound,
+    /// Says that he has seen the report of his death.
     DismissDeath,
+    /// Gives up, and stays to watch.
     Resign,
+    /// Leaves the battle or the world, or puts an ending away.
     Leave,
-    Chat {
-        text: String,
-        team_only: Option<bool>,
-    },
-    /// Any other is a `BattleCommand`.
+    /// Speaks to the others in his arena or location.
+    Chat { text: String, team_only: Option<bool> },
+    /// Any other is a `BattleCommand`, or for the replay that is open.
     #[serde(other)]
+    #[schemars(skip)]
     ForTheBattle,
-}
-
-impl TryFrom<String> for Id {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse().map(Self).map_err(|_| format!("{text:?} is no id"))
-    }
-}
-
-impl TryFrom<String> for HexId {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        let id =
-            u64::from_str_radix(&text, 16).map_err(|_| format!("{text:?} is no battle's id"))?;
-        Ok(Self(BattleId(id)))
-    }
 }

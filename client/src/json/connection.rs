@@ -2,22 +2,23 @@
 
 use std::net::SocketAddr;
 
-use serde_json::{Value, json};
 use wego_protocol::Farewell;
 use wego_protocol::lobby::Ban;
 use wego_protocol::net::PublicKey;
 
-use crate::Options;
+use super::shapes::{self, ConnectionState, Event};
 
 pub(super) struct Connection {
-    /// The first server, and its name as it was given.
-    first: (SocketAddr, String),
+    /// The first server, and its name as it was given. With no address, all go by that name.
+    first: (Option<SocketAddr>, String),
     /// The game was opened with the key that the server must have.
     is_key_fixed: bool,
     has_been_online: bool,
     /// The key that he is being asked whether to trust.
     new_key: Option<PublicKey>,
-    described: Value,
+    /// Why the last session ended, until he is logged in again.
+    lost_by: Option<Farewell>,
+    described: shapes::Connection,
 }
 
 /// What a `Disconnected` notice says.
@@ -30,45 +31,54 @@ pub(super) struct Loss {
 }
 
 impl Connection {
-    pub(super) fn new(options: &Options, is_key_fixed: bool) -> Self {
-        let first = (options.server, options.server_name());
-        let described = json!({ "state": "connecting", "server": first.1 });
-        Self { first, is_key_fixed, has_been_online: false, new_key: None, described }
+    pub(super) fn new(first: (Option<SocketAddr>, String), is_key_fixed: bool) -> Self {
+        let (state, server) = (ConnectionState::Connecting, first.1.clone());
+        let described = shapes::Connection { state, server, loss: None };
+        Self {
+            first,
+            is_key_fixed,
+            has_been_online: false,
+            new_key: None,
+            lost_by: None,
+            described,
+        }
     }
 
-    pub(super) fn is_key_fixed(&self) -> bool {
-        self.is_key_fixed
+    pub(super) fn lost_by(&self) -> Option<Farewell> {
+        self.lost_by
     }
 
     pub(super) fn new_key(&self) -> Option<PublicKey> {
         self.new_key
     }
 
-    pub(super) fn describe(&self) -> Value {
+    pub(super) fn describe(&self) -> shapes::Connection {
         self.described.clone()
     }
 
     pub(super) fn note_login(&mut self) {
-        (self.has_been_online, self.new_key) = (true, None);
-        self.described = json!({ "state": "online", "server": self.first.1 });
+        (self.has_been_online, self.new_key, self.lost_by) = (true, None, None);
+        let (state, server) = (ConnectionState::Online, self.first.1.clone());
+        self.described = shapes::Connection { state, server, loss: None };
     }
 
-    /// Returns the event.
-    pub(super) fn note_loss(&mut self, loss: Loss) -> Value {
+    pub(super) fn note_loss(&mut self, loss: Loss) -> Event {
         let Loss { reason, retrying, server, ban, new_key } = loss;
-        let other = server.filter(|address| *address != self.first.0);
+        let other = server.filter(|address| self.first.0.is_some_and(|first| first != *address));
         let server = other.map_or_else(|| self.first.1.clone(), |address| address.to_string());
-        self.new_key = new_key.filter(|_| !self.is_key_fixed);
-        let mut event = json!({
-            "reason": reason.label(), "text": reason.to_string(), "server": server,
-            "summary": self.summary(reason, &server), "advice": self.advice(reason, retrying, ban.as_ref()),
-            "ban": ban.map(|Ban { reason, until }| json!({ "reason": reason, "until": until })),
-            "new_key": self.new_key.map(|key| hex::encode(key.0)),
-        });
-        self.described = event.clone();
-        self.described["state"] = if retrying { "retrying" } else { "closed" }.into();
-        (event["event"], event["retrying"]) = ("disconnected".into(), retrying.into());
-        event
+        (self.new_key, self.lost_by) = (new_key.filter(|_| !self.is_key_fixed), Some(reason));
+        let loss = shapes::Loss {
+            reason: reason.label(),
+            text: reason.to_string(),
+            summary: self.summary(reason, &server),
+            advice: self.advice(reason, retrying, ban.as_ref()),
+            ban: ban.map(|Ban { reason, until }| shapes::Ban { reason, until }),
+            new_key: self.new_key.map(|key| hex::encode(key.0)),
+        };
+        let state = if retrying { ConnectionState::Retrying } else { ConnectionState::Closed };
+        self.described =
+            shapes::Connection { state, server: server.clone(), loss: Some(loss.clone()) };
+        Event::Disconnected { loss: Box::new(loss), server, retrying }
     }
 
     fn summary(&self, reason: Farewell, server: &str) -> String {
@@ -101,7 +111,14 @@ impl Connection {
     }
 
     fn advice(&self, reason: Farewell, retrying: bool, ban: Option<&Ban>) -> &'static str {
+        let is_hosted = self.first.0.is_none();
         match reason {
+            // What lies between a gateway and its servers is not his to mend.
+            _ if is_hosted && retrying => "Wait a moment. The game reconnects by itself.",
+            Farewell::WRONG_KEY | Farewell::WRONG_VERSION if is_hosted => "Tell the host.",
+            Farewell::REPLACED if is_hosted => {
+                "The game is open in another tab or on another device. Reconnect to play here instead."
+            }
             Farewell::TIMED_OUT if !self.has_been_online => {
                 "Check the address, that the server is running, and that no firewall blocks UDP to its port."
             }

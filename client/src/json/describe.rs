@@ -1,8 +1,6 @@
 //! What a side knows, as JSON. Ids are strings, and kinds of item go by name.
 
-use std::collections::BTreeSet;
-
-use serde_json::{Value, json};
+use serde_json::json;
 use wego_protocol::{
     Cell, ItemKind, Landmarks, PlayerInfo, Pose, Posture, Presence, Seat, SeenSoldier, Team,
 };
@@ -10,24 +8,30 @@ use wego_sim::{Budget, Knowledge, Map, Rules, Terrain};
 
 use super::gear;
 use super::routes::cells_around;
+use super::shapes::{self, Exit, GameMap, GameRules, Limits, Side, Sight, Soldier, WeaponMode};
 
-pub(super) fn id(id: impl ToString) -> Value {
-    id.to_string().into()
+pub(super) fn map(name: &str, rules: &Rules, terrain: &Terrain, landmarks: &Landmarks) -> GameMap {
+    let row =
+        |y| (0..terrain.width()).map(|x| Map::symbol(terrain.ground(Cell::new(x, y)))).collect();
+    let exits = landmarks.exits.iter().map(|(cell, to)| Exit { cell: *cell, to: to.clone() });
+    GameMap {
+        name: name.to_owned(),
+        grid: terrain.grid(),
+        width: terrain.width(),
+        height: terrain.height(),
+        rows: (0..terrain.height()).map(row).collect(),
+        exits: exits.collect(),
+        city: landmarks.city,
+        full_health: rules.soldier.health,
+        sight_range: rules.sight.range,
+        cone_degrees: rules.sight.cone_degrees,
+        items: gear::catalog(rules),
+    }
 }
 
-pub(super) fn map(name: &str, rules: &Rules, terrain: &Terrain, landmarks: &Landmarks) -> Value {
-    let row = |y| {
-        (0..terrain.width())
-            .map(|x| Map::symbol(terrain.ground(Cell::new(x, y))))
-            .collect::<String>()
-    };
-    let exits = landmarks.exits.iter().map(|(cell, to)| json!({ "cell": cell, "to": to }));
-    json!({
-        "name": name, "grid": terrain.grid(), "width": terrain.width(), "height": terrain.height(),
-        "rows": (0..terrain.height()).map(row).collect::<Value>(),
-        "exits": exits.collect::<Value>(), "city": landmarks.city, "full_health": rules.soldier.health,
-        "items": gear::catalog(rules),
-    })
+pub(super) fn rules(rules: &Rules) -> GameRules {
+    let ruleset = json!(rules)["ruleset"].as_object_mut().map(std::mem::take);
+    GameRules { ruleset: ruleset.unwrap_or_default(), items: gear::catalog(rules) }
 }
 
 /// A cell as row times width plus column.
@@ -36,7 +40,7 @@ pub(super) fn index_of(terrain: &Terrain, cell: Cell) -> u32 {
 }
 
 /// The cells where one of `eyes` would see a standing soldier, and with `each`, those of every eye.
-pub(super) fn sight(rules: &Rules, terrain: &Terrain, eyes: &[Pose], each: bool) -> Value {
+pub(super) fn sight(rules: &Rules, terrain: &Terrain, eyes: &[Pose], each: bool) -> Sight {
     const MAX_EYES: usize = 96;
     let seen_from = |eye: &Pose| -> Vec<u32> {
         let near = cells_around(terrain, eye.cell, rules.sight.range as u16);
@@ -46,15 +50,22 @@ pub(super) fn sight(rules: &Rules, terrain: &Terrain, eyes: &[Pose], each: bool)
             .collect()
     };
     let cones: Vec<_> = eyes.iter().take(MAX_EYES).map(seen_from).collect();
-    json!({ "cells": cones.iter().flatten().collect::<BTreeSet<_>>(), "each": each.then_some(&cones) })
+    let mut cells = cones.concat();
+    cells.sort_unstable();
+    cells.dedup();
+    Sight { cells, each: each.then_some(cones) }
 }
 
-/// Adds to each of a list of soldiers who commands him.
-pub(super) fn name_players(soldiers: &mut Value, players: &[PlayerInfo]) {
-    for soldier in soldiers.as_array_mut().into_iter().flatten() {
-        let player = players.iter().find(|player| soldier["seat"] == id(player.seat));
-        soldier["player"] = json!(player.map(|player| &player.name));
+/// Adds to each soldier who commands him.
+pub(super) fn name_players(soldiers: &mut [Soldier], players: &[PlayerInfo]) {
+    for soldier in soldiers {
+        let player = players.iter().find(|player| soldier.seat == player.seat.into());
+        soldier.player = player.map(|player| player.name.clone());
     }
+}
+
+pub(super) fn kind_name(rules: &Rules, kind: impl Into<Option<ItemKind>>) -> Option<String> {
+    rules.name(kind.into()?).map(str::to_owned)
 }
 
 /// A soldier as anyone who sees him would describe him.
@@ -62,61 +73,75 @@ pub(super) fn figure(
     rules: &Rules,
     seen: &SeenSoldier,
     (name, team, seat): (&str, Team, Seat),
-    side: &str,
-) -> Value {
-    let Pose { cell, facing, posture } = seen.pose;
-    json!({
-        "id": id(seen.id), "name": name, "team": id(team), "seat": id(seat), "side": side,
-        "number": null, "player": null, "presence": seen.presence,
-        "cell": cell, "facing": facing, "posture": posture, "health": seen.health, "red": seen.red,
-        "weapon": seen.weapon.and_then(|kind| rules.name(kind)),
-    })
+    side: Side,
+) -> Soldier {
+    let (number, player, armor, stats, standing, items) = Default::default();
+    Soldier {
+        id: seen.id.into(),
+        name: name.to_owned(),
+        team: team.into(),
+        seat: seat.into(),
+        side,
+        presence: match seen.presence {
+            Presence::InSight => shapes::Presence::InSight,
+            Presence::LastSeen => shapes::Presence::LastSeen,
+            Presence::Dead => shapes::Presence::Dead,
+        },
+        pose: seen.pose,
+        health: seen.health,
+        red: seen.red,
+        weapon: kind_name(rules, seen.weapon),
+        number,
+        player,
+        armor,
+        stats,
+        standing,
+        items,
+    }
 }
 
-pub(super) fn soldiers(knowledge: &Knowledge) -> Vec<Value> {
+pub(super) fn soldiers(knowledge: &Knowledge) -> Vec<Soldier> {
     knowledge.view().soldiers.iter().filter_map(|seen| soldier(knowledge, seen)).collect()
 }
 
-pub(super) fn soldier(knowledge: &Knowledge, seen: &SeenSoldier) -> Option<Value> {
+pub(super) fn soldier(knowledge: &Knowledge, seen: &SeenSoldier) -> Option<Soldier> {
     let (view, rules) = (knowledge.view(), knowledge.rules());
     let profile = view.profile(seen.id)?;
     let side = match profile.team {
-        _ if profile.seat == knowledge.seat() => "own",
-        team if team == knowledge.team() => "ally",
-        Team::NPCS => "npc",
-        _ => "enemy",
+        _ if profile.seat == knowledge.seat() => Side::Own,
+        team if team == knowledge.team() => Side::Ally,
+        Team::NPCS => Side::Npc,
+        _ => Side::Enemy,
     };
     let mut soldier = figure(rules, seen, (&profile.name, profile.team, profile.seat), side);
-    soldier["armor"] = profile.armor.iter().flatten().map(|kind| rules.name(*kind)).collect();
-    if side == "own" {
+    soldier.armor =
+        Some(profile.armor.iter().flatten().map(|kind| kind_name(rules, *kind)).collect());
+    if side == Side::Own {
         // The dead stay among the profiles, so nobody's number changes.
         let squad = view.profiles.iter().filter(|other| other.seat == profile.seat);
-        soldier["number"] = squad.filter(|other| other.id <= seen.id).count().into();
+        soldier.number = Some(squad.filter(|other| other.id <= seen.id).count());
     }
     if let Some(comrade) = view.comrade(seen.id).filter(|_| seen.presence == Presence::InSight) {
-        (soldier["stats"], soldier["standing"]) = (json!(comrade.stats), json!(comrade.standing));
-        soldier["items"] = gear::carried(rules, &view.items, seen.id);
+        (soldier.stats, soldier.standing) = (Some(comrade.stats), Some(comrade.standing.clone()));
+        soldier.items = Some(gear::carried(rules, &view.items, seen.id));
     }
     Some(soldier)
 }
 
-pub(super) fn weapon(rules: &Rules, kind: ItemKind) -> Option<Value> {
+pub(super) fn weapon(rules: &Rules, kind: ItemKind) -> Option<shapes::Weapon> {
     let weapon = rules.weapon(kind)?;
-    let modes = weapon
-        .modes
-        .iter()
-        .map(|(name, mode)| json!({ "mode": name, "ms": mode.ms, "points": mode.points }));
-    Some(
-        json!({ "kind": rules.name(kind), "magazine": weapon.magazine, "modes": modes.collect::<Value>() }),
-    )
+    let modes = weapon.modes.iter();
+    let modes =
+        modes.map(|(name, mode)| WeaponMode { mode: *name, ms: mode.ms, points: mode.points });
+    let (kind, magazine) = (kind_name(rules, kind)?, weapon.magazine);
+    Some(shapes::Weapon { kind, magazine, modes: modes.collect() })
 }
 
-/// What a screen needs of the rules to lay out its controls.
-pub(super) fn limits(rules: &Rules) -> Value {
-    let postures = [Posture::Stand, Posture::Crouch, Posture::Prone];
-    json!({
-        "round_ms": rules.timeline.round_ms,
-        "points": (rules.timeline.budget == Budget::Points).then_some(rules.points.round),
-        "postures": postures[..2 + usize::from(rules.movement.prone)],
-    })
+pub(super) fn limits(rules: &Rules) -> Limits {
+    const POSTURES: &[Posture] = &[Posture::Stand, Posture::Crouch, Posture::Prone];
+    Limits {
+        round_ms: rules.timeline.round_ms,
+        points: (rules.timeline.budget == Budget::Points).then_some(rules.points.round),
+        postures: &POSTURES[..2 + usize::from(rules.movement.prone)],
+    }
 }

@@ -1,42 +1,36 @@
-//! A round in the form that is easiest to animate: where everyone starts, and single events.
+//! Makes films: where everyone starts, and single events.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
 
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
-use wego_protocol::{Deed, EventKind, ItemKind, Presence, Reason, SeenSoldier, Story};
+use wego_protocol::{Deed, EventKind, Presence, Reason, SeenSoldier, Story};
 use wego_sim::{Fact, Happening, Knowledge, Planner, Rules};
 
 use super::actions;
-use super::describe::{self, id, soldiers};
+use super::describe::{self, kind_name, soldiers};
+use super::id::Id;
+use super::shapes::{self, Film, FilmEvent, Happened, Soldier};
 
 /// A side's story, with each stretch of movement unrolled into turns and steps.
-pub(super) fn of_a_side(before: &Knowledge, story: &Story, after: &Knowledge) -> Value {
+pub(super) fn of_a_side(before: &Knowledge, story: &Story, after: &Knowledge) -> Film {
     let rules = after.rules();
     let mut cells: BTreeMap<_, _> =
         before.view().soldiers.iter().map(|seen| (seen.id, seen.pose.cell)).collect();
-    let mut events = Vec::new();
+    let mut events = Vec::with_capacity(2 * story.events.len());
     for event in &story.events {
-        match (&event.kind, event.soldier) {
-            (EventKind::Moved { .. }, Some(soldier)) => {
-                let Some(cell) = cells.get_mut(&soldier) else { continue };
-                for beat in event.beats() {
-                    let mut told = json!({ "ms": beat.ms, "soldier": id(soldier), "event": "turn", "facing": beat.facing });
-                    if let Some(time) = beat.step_time {
-                        *cell = rules.grid.neighbour(*cell, beat.facing).unwrap_or(*cell);
-                        (told["event"], told["cell"], told["time"]) =
-                            ("step".into(), json!(cell), json!(time));
-                    }
-                    events.push(told);
-                }
-            }
-            (kind, soldier) => {
-                if let (EventKind::Sighted { pose, .. }, Some(soldier)) = (kind, soldier) {
-                    cells.insert(soldier, pose.cell);
-                }
-                events.push(readable(rules, json!(event)));
-            }
+        let soldier = event.soldier.map(Id::from);
+        if let (EventKind::Sighted { pose, .. }, Some(soldier)) = (&event.kind, event.soldier) {
+            cells.insert(soldier, pose.cell);
+        }
+        let what = perceived(rules, &event.kind);
+        events.extend(what.map(|what| FilmEvent { ms: event.ms, soldier, what }));
+        let Some(cell) = event.soldier.and_then(|id| cells.get_mut(&id)) else { continue };
+        for beat in event.beats() {
+            let facing = beat.facing;
+            let what = beat.step_time.map_or(Happened::Turn { facing }, |time| {
+                *cell = rules.grid.neighbour(*cell, facing).unwrap_or(*cell);
+                Happened::Step { cell: *cell, facing, time, run: false }
+            });
+            events.push(FilmEvent { ms: beat.ms, soldier, what });
         }
     }
     let mut cast = soldiers(before);
@@ -47,7 +41,7 @@ pub(super) fn of_a_side(before: &Knowledge, story: &Story, after: &Knowledge) ->
     for event in &story.events {
         if let (EventKind::Sighted { pose, health, weapon, red }, Some(soldier)) =
             (&event.kind, event.soldier)
-            && cast.iter().all(|known| known["id"] != id(soldier))
+            && cast.iter().all(|known| known.id != soldier.into())
         {
             let (pose, health, weapon, red) = (*pose, *health, *weapon, *red);
             let presence = Presence::LastSeen;
@@ -58,58 +52,131 @@ pub(super) fn of_a_side(before: &Knowledge, story: &Story, after: &Knowledge) ->
     assemble(rules, cast, events)
 }
 
-fn unseen(mut soldier: Value) -> Value {
-    soldier["presence"] = "unseen".into();
-    soldier
+fn unseen(soldier: Soldier) -> Soldier {
+    Soldier { presence: shapes::Presence::Unseen, ..soldier }
 }
 
 /// The squad carrying out its plan, while nobody else does anything.
-pub(super) fn of_a_plan(planner: &Planner) -> Value {
+pub(super) fn of_a_plan(planner: &Planner) -> Film {
     let knowledge = planner.knowledge();
     of_facts(knowledge.rules(), soldiers(knowledge), &planner.rehearsal().facts)
 }
 
 /// Everyone in the cast stays in sight.
-pub(super) fn of_facts(rules: &Rules, cast: Vec<Value>, facts: &[Fact]) -> Value {
-    let shown = facts
-        .iter()
-        .filter(|fact| !matches!(fact.what, Happening::Sighted { .. } | Happening::Lost { .. }));
-    assemble(rules, cast, shown.map(|fact| readable(rules, json!(fact))).collect())
+pub(super) fn of_facts(rules: &Rules, cast: Vec<Soldier>, facts: &[Fact]) -> Film {
+    let event = |fact: &Fact| {
+        let what = as_it_was(rules, &fact.what)?;
+        Some(FilmEvent { ms: fact.ms, soldier: fact.soldier.map(Id::from), what })
+    };
+    assemble(rules, cast, facts.iter().filter_map(event).collect())
 }
 
-fn assemble(rules: &Rules, cast: Vec<Value>, mut events: Vec<Value>) -> Value {
-    events.sort_by_key(|event| event["ms"].as_u64());
+fn assemble(rules: &Rules, cast: Vec<Soldier>, mut events: Vec<FilmEvent>) -> Film {
+    events.sort_by_key(|event| event.ms);
     actions::mark_runs(rules, &cast, &mut events);
-    json!({ "actions": actions::of(rules, &cast, &events), "cast": cast, "events": events })
+    let actions = actions::of(rules, &cast, &events);
+    Film { cast, events, actions, log: Vec::new(), piles: None }
 }
 
-/// Spells out an event's ids, kinds of item and codes, whatever its kind.
-fn readable(rules: &Rules, mut event: Value) -> Value {
-    let mut text = None;
-    for (key, value) in event.as_object_mut().into_iter().flatten() {
-        match (key.as_str(), value.as_u64()) {
-            ("soldier" | "by" | "target" | "pile" | "id" | "team", Some(number)) => {
-                *value = id(number)
-            }
-            ("weapon" | "item", Some(kind)) => *value = rules.name(ItemKind(kind as u16)).into(),
-            ("reason", _) => text = spell_code(value, Reason::label),
-            ("deed", _) => text = spell_code(value, Deed::label),
-            _ => {}
+fn did(deed: Deed) -> Happened {
+    Happened::Did { deed: deed.label(), text: deed.to_string() }
+}
+
+fn skipped(order: u8, reason: Reason) -> Happened {
+    Happened::Skipped { order, reason: reason.label(), text: reason.to_string() }
+}
+
+fn stood_down(reason: Reason) -> Happened {
+    Happened::StoodDown { reason: reason.label(), text: reason.to_string() }
+}
+
+/// `None` for movement.
+fn perceived(rules: &Rules, kind: &EventKind) -> Option<Happened> {
+    Some(match *kind {
+        EventKind::Sighted { pose, health, weapon, red } => {
+            Happened::Sighted { pose, health, weapon: kind_name(rules, weapon), red }
         }
-    }
-    if let Some(text) = text {
-        event["text"] = text.into();
-    }
-    event
+        EventKind::Lost => Happened::Lost,
+        EventKind::Posed { posture } => Happened::Posed { posture },
+        EventKind::Shot { weapon, mode, overwatch, cell } => {
+            Happened::Shot { weapon: kind_name(rules, weapon), mode, overwatch, cell, target: None }
+        }
+        EventKind::Struck { by, direction, impact, zone, damage, health } => {
+            let by = by.map(Id::from);
+            Happened::Struck { by, direction, from: None, impact, zone, damage, health }
+        }
+        EventKind::Died => Happened::Died,
+        EventKind::Threw { item } => Happened::Threw { item: kind_name(rules, item) },
+        EventKind::Blast { item, cell } => {
+            Happened::Blast { item: kind_name(rules, item), cell, witnesses: None }
+        }
+        EventKind::Healed { health } => Happened::Healed { health },
+        EventKind::Armed { weapon } => Happened::Armed { weapon: kind_name(rules, weapon) },
+        EventKind::Blocked { cell, by } => Happened::Blocked { cell, by: by.map(Id::from) },
+        EventKind::Did { deed } => did(deed),
+        EventKind::Skipped { order, reason } => skipped(order, reason),
+        EventKind::StoodDown { reason } => stood_down(reason),
+        EventKind::Finished => Happened::Finished,
+        EventKind::FoundObstacle { cell, ground } => {
+            Happened::FoundObstacle { team: None, cell, ground }
+        }
+        EventKind::FoundPile { pile, cell, corpse } => {
+            Happened::FoundPile { team: None, pile: pile.into(), cell, corpse }
+        }
+        EventKind::Marked { red } => Happened::Marked { red },
+        EventKind::Left => Happened::Left,
+        _ => return None,
+    })
 }
 
-/// Returns a code's text, and leaves its label in `value`. serde gives an unknown code its number,
-/// but the JSON interface calls every one of them `unknown`.
-fn spell_code<C: DeserializeOwned + Display + Copy>(
-    value: &mut Value,
-    label: fn(C) -> &'static str,
-) -> Option<String> {
-    let code = C::deserialize(&*value).ok()?;
-    *value = label(code).into();
-    Some(code.to_string())
+/// `None` for who saw whom.
+fn as_it_was(rules: &Rules, what: &Happening) -> Option<Happened> {
+    Some(match *what {
+        Happening::Turn { facing } => Happened::Turn { facing },
+        Happening::Step { cell, facing, time } => Happened::Step { cell, facing, time, run: false },
+        Happening::Posed { posture } => Happened::Posed { posture },
+        Happening::Shot { weapon, mode, overwatch, cell, target } => {
+            let (weapon, target) = (kind_name(rules, weapon), target.map(Id::from));
+            Happened::Shot { weapon, mode, overwatch, cell: Some(cell), target }
+        }
+        Happening::Struck { by, from, impact, zone, damage, health } => {
+            let (by, from) = (Some(by.into()), Some(from));
+            Happened::Struck { by, direction: None, from, impact, zone, damage, health }
+        }
+        Happening::Died => Happened::Died,
+        Happening::Left => Happened::Left,
+        Happening::Marked { red } => Happened::Marked { red },
+        Happening::Threw { item } => Happened::Threw { item: kind_name(rules, item) },
+        Happening::Blast { item, cell, ref witnesses } => Happened::Blast {
+            item: kind_name(rules, item),
+            cell,
+            witnesses: Some(witnesses.clone()),
+        },
+        Happening::Healed { health } => Happened::Healed { health },
+        Happening::Outfitted { weapon, armor } => {
+            Happened::Outfitted { weapon: kind_name(rules, weapon), armor }
+        }
+        Happening::Spent { id, item } => {
+            Happened::Spent { id: id.into(), item: kind_name(rules, item) }
+        }
+        Happening::Blocked { cell, by } => Happened::Blocked { cell, by: Some(by.into()) },
+        Happening::Did { deed } => did(deed),
+        Happening::Done { order } => Happened::Done { order },
+        Happening::Skipped { order, reason } => skipped(order, reason),
+        Happening::StoodDown { reason } => stood_down(reason),
+        Happening::Finished => Happened::Finished,
+        Happening::FoundObstacle { team, cell, ground } => {
+            Happened::FoundObstacle { team: Some(team.into()), cell, ground }
+        }
+        Happening::FoundPile { team, pile, cell, corpse } => {
+            Happened::FoundPile { team: Some(team.into()), pile: pile.into(), cell, corpse }
+        }
+        Happening::Dropped { id, item, pile, cell } => Happened::Dropped {
+            id: id.into(),
+            item: kind_name(rules, item),
+            pile: pile.into(),
+            cell,
+        },
+        _ => return None,
+    })
 }

@@ -3,20 +3,24 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use serde_json::{Value, json};
 use wego_protocol::limits::{MAX_CHAT_CHARS, is_plain_text};
-use wego_protocol::{BattleId, ClientMessage, Reason, Refusal, Team};
+use wego_protocol::{BattleId, ClientMessage, Farewell, Reason, Refusal};
 
 use super::battle::ShownBattle;
+use super::changes::{Change, Told};
 use super::command::Command;
 use super::connection::{Connection, Loss};
-use super::describe::id;
 use super::endings::{self, Endings};
-use super::lobby::Lobby;
+use super::id::Id;
+use super::lobby::{Lobby, Offerings};
+use super::reading::Message;
+use super::reply::{self, Body, reply};
 use super::roll::RollCall;
+use super::shapes::{Event, State};
 use super::shelf::Shelf;
+use super::source::Source;
 use super::world::World;
-use super::{Failure, parse, reply, settings, with_version};
+use super::{Failure, settings};
 use crate::player::Update;
 use crate::{Battle, Client, Identity, Notice, Options, Request};
 
@@ -43,8 +47,10 @@ use crate::{Battle, Client, Identity, Notice, Options, Request};
 /// ```
 pub struct Game {
     client: Client,
-    /// For the `reconnect` command. The name and the ticket are blank, as the client has them.
-    options: Options,
+    source: Source,
+    logins: u32,
+    /// `None` unless changes are sent.
+    told: Option<Told>,
     connection: Connection,
     lobby: Lobby,
     world: World,
@@ -53,7 +59,7 @@ pub struct Game {
     endings: Endings,
     shelf: Shelf,
     /// The second event of a notice that has two.
-    next_event: Option<Value>,
+    next_event: Option<Event>,
     /// He was sent to another server, which has not yet said where he is.
     redirected: bool,
 }
@@ -61,17 +67,27 @@ pub struct Game {
 impl Game {
     /// Starts to connect. It waits only to look up a server's name.
     pub fn open(options: &str) -> Result<Self, Failure> {
-        let options = settings::read(options)?;
+        let (options, sends_changes) = settings::read(options)?;
+        let (name, ticket) = (options.name.clone(), options.ticket.clone());
         let is_key_fixed = options.server_key.is_some();
-        Self::with(options, is_key_fixed)
+        let options = Box::new(Options { ticket: None, ..options });
+        Self::start(Source::Own { options, is_key_fixed }, name, ticket, sends_changes)
     }
 
-    fn with(options: Options, is_key_fixed: bool) -> Result<Self, Failure> {
+    pub(super) fn start(
+        source: Source,
+        name: String,
+        ticket: Option<String>,
+        sends_changes: bool,
+    ) -> Result<Self, Failure> {
+        let (client, connection) = source.connect(name, ticket)?;
         Ok(Self {
-            client: settings::connect(&options)?,
-            connection: Connection::new(&options, is_key_fixed),
-            shelf: Shelf::new(options.profile.as_deref()),
-            options: Options { name: String::new(), ticket: None, ..options },
+            client,
+            connection,
+            shelf: Shelf::new(source.profile(), source.is_hosted()),
+            source,
+            logins: 1,
+            told: sends_changes.then(Told::default),
             lobby: Lobby::new(),
             world: World::default(),
             battle: None,
@@ -84,31 +100,79 @@ impl Game {
 
     /// The folder in which it keeps things, if it has one.
     pub fn profile(&self) -> Option<&Path> {
-        self.options.profile.as_deref()
+        self.source.profile()
+    }
+
+    /// How many logins it has been asked for: one, and each `reconnect`.
+    pub fn logins(&self) -> u32 {
+        self.logins
+    }
+
+    /// About how many events wait to be polled.
+    pub fn backlog(&self) -> usize {
+        self.client.unread()
+    }
+
+    /// Why its last session ended, unless it has logged in since.
+    pub fn lost_by(&self) -> Option<Farewell> {
+        self.connection.lost_by()
+    }
+
+    /// While this is false, `open_replay` is refused as `busy`.
+    pub fn allow_replays(&mut self, is_allowed: bool) {
+        self.shelf.may_open = is_allowed;
+    }
+
+    /// Whether a replay is open.
+    pub fn has_replay(&self) -> bool {
+        self.shelf.is_open()
+    }
+
+    /// A [`Host`](super::Host)'s game stays in a battle that is over until [`Self::confirm_ending`]
+    /// or his next request. So if `ended` never reaches him, his next game is told again.
+    pub fn has_unconfirmed_ending(&self) -> bool {
+        self.client.has_unconfirmed_ending()
+    }
+
+    /// Says that he has had the event `ended`.
+    pub fn confirm_ending(&self) {
+        self.client.confirm_ending();
     }
 
     /// The next event, if there is one.
     pub fn poll(&mut self) -> Option<String> {
-        if let Some(event) = self.next_event.take() {
-            return Some(with_version(event));
+        let mut event = self.next_event.take();
+        while event.is_none() {
+            event = self.client.next_update().map(|update| self.event_for(update))?;
         }
-        loop {
-            if let Some(event) = self.client.next_update().map(|update| self.event_for(update))? {
-                return Some(with_version(event));
-            }
-        }
+        Some(reply::event(Body::of(&event), self.changes()))
     }
 
     /// Carries out a command at once, and returns its reply.
     pub fn command(&mut self, text: &str) -> String {
-        match (parse(text), self.shelf.viewer()) {
-            (Ok(Command::ForTheBattle), Some(viewer)) => viewer.command(text),
-            (command, _) => reply(command.and_then(|command| self.carry_out(command, text))),
-        }
+        let (id, outcome) = match Message::read(text) {
+            Ok(message) => (message.id.clone(), self.answer(&message)),
+            Err((id, failure)) => (id, Err(failure)),
+        };
+        reply(id, outcome, self.changes())
+    }
+
+    /// Since the last call. There are none unless changes are sent.
+    pub(super) fn changes(&mut self) -> Vec<Change> {
+        let state = self.told.is_some().then(|| self.state());
+        self.told.as_mut().zip(state).map(|(told, state)| told.update(state)).unwrap_or_default()
+    }
+
+    fn answer(&mut self, message: &Message) -> Result<Body, Failure> {
+        Ok(match self.carry_out(message)? {
+            Some(answer) => answer,
+            None if message.state.unwrap_or(self.told.is_none()) => Body::of(&self.state()),
+            None => Body::empty(),
+        })
     }
 
     /// Not every notice has an event.
-    fn event_for(&mut self, Update { notice, battle, wants_seat }: Update) -> Option<Value> {
+    fn event_for(&mut self, Update { notice, battle, wants_seat }: Update) -> Option<Event> {
         self.world.note(&notice, &self.client);
         Some(match notice {
             Notice::Connected { account, modes, guide, .. } => {
@@ -122,7 +186,7 @@ impl Game {
                 }
                 self.connection.note_loss(Loss { reason, retrying, server, ban, new_key })
             }
-            Notice::Queued { mode, fills_at } => self.lobby.queued(&mode, fills_at),
+            Notice::Queued { mode, fills_at } => self.lobby.queued(mode, fills_at),
             Notice::Picks { picks, invited } => {
                 self.lobby.note_picks(picks, invited);
                 return None;
@@ -137,7 +201,7 @@ impl Game {
                 self.endings.drop_offer();
                 self.lobby.in_room(room)
             }
-            Notice::Draining { on } => self.lobby.draining(on),
+            Notice::Draining { on } => self.lobby.note_draining(on),
             Notice::Atlas(atlas) => self.world.take_atlas(atlas),
             Notice::Company(company) => self.world.take_company(company),
             Notice::Death(death) => self.world.take_death(*death),
@@ -152,7 +216,7 @@ impl Game {
                 let gone = self.battle.take_if(|shown| !shown.is_over());
                 self.next_event = gone.and_then(|shown| self.endings.note_vanished(shown.battle()));
                 self.lobby.stop_waiting();
-                json!({ "event": "idle" })
+                Event::Idle
             }
             Notice::Joined { briefing, same_simulation, .. } => {
                 self.battle = Some(ShownBattle::new(battle?, self.battle.take()));
@@ -162,7 +226,7 @@ impl Game {
                 self.endings.drop_offer();
                 self.shelf.close();
                 self.lobby.stop_waiting();
-                json!({ "event": "joined", "place": briefing.mode, "same_simulation": same_simulation })
+                Event::Joined { place: briefing.mode.clone(), same_simulation }
             }
             Notice::Refused { request, refusal: Refusal { reason, soldier, order } } => {
                 self.battle.take_if(|_| reason == Reason::LOCATION_FULL && battle.is_none());
@@ -171,48 +235,56 @@ impl Game {
                 if request != chat.kind() {
                     self.battle.iter_mut().for_each(|shown| shown.restore_plan(&self.client));
                 }
-                json!({
-                    "event": "refused", "reason": reason.label(), "text": why_refused(request, reason),
-                    "soldier": soldier.map(id), "order": order,
-                })
+                let (text, soldier) = (why_refused(request, reason), soldier.map(Id::from));
+                Event::Refused { reason: reason.label(), text, soldier, order }
             }
-            Notice::Joining { place, .. } => json!({ "event": "joining", "place": place }),
-            Notice::Said { name, text } => {
-                json!({ "event": "chat", "name": name, "text": text, "team_only": false })
-            }
-            Notice::Announcement { text } => json!({ "event": "announcement", "text": text }),
+            Notice::Joining { place, .. } => Event::Joining { place },
+            Notice::Said { name, text } => Event::Chat { name, text, team_only: false },
+            Notice::Announcement { text } => Event::Announcement { text },
             notice => self.battle_event(notice, battle)?,
         })
     }
 
     /// The shown battle hears of each of these first.
-    fn battle_event(&mut self, notice: Notice, after: Option<Arc<Battle>>) -> Option<Value> {
+    fn battle_event(&mut self, notice: Notice, after: Option<Arc<Battle>>) -> Option<Event> {
         let shown = self.battle.as_mut()?;
-        let (mut roll, mut ending) = (None, None);
-        match &notice {
-            Notice::Roll(told) => roll = Some(told.clone()),
-            Notice::Ended { battle, outcome, replay, debrief, while_away, .. } => {
-                let place = &shown.battle().briefing().mode;
-                let mut account = endings::account(place, *outcome, debrief.as_deref());
-                account["replay"] = self.shelf.keep(*battle, replay, &account).into();
-                account["while_away"] = (*while_away).into();
-                ending = Some(account);
+        match notice {
+            Notice::Roll(ref roll) => {
+                let roll = roll.clone();
+                shown.update(notice, after, &self.client);
+                Some(self.roll.update(roll, shown.battle()))
             }
-            _ => {}
-        }
-        let event = shown.update(notice, after, &self.client);
-        match (roll, ending.map(|account| endings::joined(event.clone().into(), account))) {
-            (Some(roll), _) => Some(self.roll.update(roll, shown.battle())),
-            (_, Some(ended)) if shown.is_over() => {
-                Some(self.endings.note_end(ended, shown.battle()))
+            Notice::Ended {
+                battle,
+                outcome,
+                seed,
+                seed_matches,
+                ref replay,
+                ref debrief,
+                while_away,
+            } => {
+                let briefing = shown.battle().briefing().clone();
+                let mut ending =
+                    endings::describe((battle, &briefing.mode), outcome, debrief.as_deref());
+                (ending.seed, ending.seed_matches) =
+                    (Some(hex::encode(seed.0)), Some(seed_matches));
+                ending.while_away = while_away;
+                let replay_file = self.shelf.keep(&mut ending, replay);
+                shown.update(notice, after, &self.client);
+                if !briefing.location {
+                    ending.rematch = Some(self.endings.note_end(shown.battle()));
+                    shown.end(ending.clone());
+                }
+                Some(Event::Ended { ending: Box::new(ending), replay_file })
             }
-            (_, ended) => ended.or(event),
+            notice => shown.update(notice, after, &self.client),
         }
     }
 
-    fn carry_out(&mut self, command: Command, text: &str) -> Result<Value, Failure> {
+    /// Returns the answer to a question. Any other command is answered with the state.
+    fn carry_out(&mut self, message: &Message) -> Result<Option<Body>, Failure> {
         let or_default = Option::<String>::unwrap_or_default;
-        match command {
+        match message.as_a()? {
             Command::State => {}
             Command::Reconnect { name } => self.reconnect(name)?,
             Command::TrustKey { key } => {
@@ -220,9 +292,7 @@ impl Game {
                 let unmet = || {
                     Failure::new("wrong_key", "that is not the new key that the server has shown")
                 };
-                self.options
-                    .trust(met.ok_or_else(unmet)?)
-                    .map_err(|why| Failure::new("cannot_connect", why))?;
+                self.source.trust(met.ok_or_else(unmet)?)?;
                 self.reconnect(None)?
             }
             Command::SetTicket { ticket } => self.client.set_ticket(ticket),
@@ -237,14 +307,14 @@ impl Game {
             Command::JoinRoom { code, squad, team, ready } => {
                 // A server of the first release takes neither.
                 let code = code.replace(|c: char| c.is_whitespace() || c == '-', "");
-                let (squad, team) = (or_default(squad), team.map(|team| Team(team.0)));
+                let (squad, team) = (or_default(squad), team.map(Id::team));
                 self.ask_for_seat(match ready {
                     Some(false) => Request::VisitRoom { code, squad, team },
                     _ => Request::JoinRoom { code, squad, team },
                 })?
             }
             Command::Choose { team, squad, ready } => {
-                let (squad, team) = (or_default(squad), team.map(|team| Team(team.0)));
+                let (squad, team) = (or_default(squad), team.map(Id::team));
                 self.client.send(Request::Choose { team, squad, ready })?
             }
             Command::PlayComputer { mode, squad, timer } => {
@@ -262,18 +332,20 @@ impl Game {
                 self.ask_for_seat(request.ok_or_else(none)?)?;
                 self.endings.drop_offer();
             }
-            Command::Replays => return self.shelf.list(),
+            Command::Replays => return Ok(Some(Body::of(&self.shelf.list()?))),
             Command::OpenReplay { .. } if self.battle.as_ref().is_some_and(|it| !it.is_over()) => {
                 return Err(Failure::new(
                     Reason::ALREADY_SEATED.label(),
                     "a replay cannot be watched during a battle or in the world",
                 ));
             }
-            Command::OpenReplay { battle } => self.shelf.open(battle.0)?,
+            Command::OpenReplay { battle, replay_file, path } => {
+                self.shelf.open(battle, replay_file, path)?
+            }
             Command::CloseReplay => self.shelf.close(),
             Command::EnterWorld => self.ask_for_seat(Request::EnterWorld)?,
-            Command::Atlas => return self.world.atlas(),
-            Command::FatalRound => return self.world.fatal_round(),
+            Command::Atlas => return Ok(Some(Body::of(&self.world.atlas()?))),
+            Command::FatalRound => return Ok(Some(Body::of(&self.world.fatal_round()?))),
             Command::DismissDeath => self.world.dismiss_death(&self.client),
             Command::StartRoom => self.client.send(Request::StartRoom)?,
             Command::Cancel => self.client.send(Request::Cancel)?,
@@ -294,24 +366,26 @@ impl Game {
                 self.client.send(Request::Chat { team_only: team_only.unwrap_or(false), text })?
             }
             Command::ForTheBattle => {
-                let command = parse(text)?;
-                let shown = self.battle.as_mut().ok_or(Reason::NOT_SEATED)?;
-                if let Some(answer) = shown.carry_out(command, &self.client)? {
-                    return Ok(answer);
+                if let Some(viewer) = self.shelf.viewer() {
+                    return viewer.answer(message).map(Some);
                 }
+                let command = message.as_a()?;
+                let shown = self.battle.as_mut().ok_or(Reason::NOT_SEATED)?;
+                return shown.carry_out(command, &self.client);
             }
         }
-        Ok(self.state())
+        Ok(None)
     }
 
     fn reconnect(&mut self, new_name: Option<String>) -> Result<(), Failure> {
         let Identity { name, ticket, .. } = self.client.identity();
-        let options = Options { name: new_name.unwrap_or(name), ticket, ..self.options.clone() };
-        let new = Self::with(options, self.connection.is_key_fixed())?;
-        let mut old = std::mem::replace(self, new);
-        self.lobby.keep_offerings(&mut old.lobby);
-        // Dropping a client can take a second, and commands never wait.
-        std::thread::spawn(move || drop(old));
+        let (client, connection) = self.source.connect(new_name.unwrap_or(name), ticket)?;
+        std::mem::replace(&mut self.client, client).drop_without_waiting();
+        (self.connection, self.lobby, self.logins) =
+            (connection, self.lobby.afresh(), self.logins + 1);
+        (self.world, self.battle, self.roll, self.endings) = Default::default();
+        (self.next_event, self.redirected) = (None, false);
+        self.shelf.close();
         Ok(())
     }
 
@@ -324,15 +398,29 @@ impl Game {
         Ok(())
     }
 
-    fn state(&self) -> Value {
-        let mut state = self.lobby.describe(&self.client);
-        state["connection"] = self.connection.describe();
-        state["battle"] = self.battle.as_ref().map(|shown| shown.describe(&self.client)).into();
-        if let Some(shown) = &self.battle {
-            self.roll.describe(&mut state["battle"], shown.battle());
-        }
-        self.endings.describe(&mut state);
-        self.shelf.describe(&mut state);
+    fn state(&self) -> State {
+        let (client, Offerings { modes, squads, has_world }) =
+            (&self.client, self.lobby.offerings());
+        let (joining, company, death, corpses) = Default::default();
+        let mut state = State {
+            name: client.identity().name,
+            account: self.lobby.account(),
+            connection: self.connection.describe(),
+            round_trip_ms: client.round_trip().map(|time| time.as_millis() as u64),
+            modes,
+            squads,
+            has_world,
+            draining: self.lobby.is_draining(),
+            waiting: self.lobby.waiting(client),
+            battle: self.battle.as_ref().map(|shown| shown.describe(client, &self.roll)),
+            missed: self.endings.missed(),
+            rematch: self.endings.offer(),
+            replay: self.shelf.describe(),
+            joining,
+            company,
+            death,
+            corpses,
+        };
         self.world.describe(&mut state, self.battle.as_ref().map(ShownBattle::battle));
         state
     }

@@ -1,11 +1,15 @@
 //! Items, and the piles that they lie in, as JSON.
 
-use serde_json::{Map, Value, json};
-use wego_protocol::{Item, ItemKind, Order, Pile, Place, PlacedItem, Slot, SoldierId};
+use std::collections::BTreeMap;
+
+use serde_json::json;
+use wego_protocol::{
+    Cell, Item, ItemKind, Order, Pile, PileId, Place, PlacedItem, Slot, SoldierId,
+};
 use wego_sim::{Knowledge, PileKind, Rules, Spec};
 
-use super::describe::id;
-pub(super) use super::inventory::as_planned;
+use super::describe::kind_name;
+use super::shapes::{self, ItemClass};
 
 /// What people call a kind of item.
 pub(super) fn title(rules: &Rules, kind: ItemKind) -> String {
@@ -13,7 +17,7 @@ pub(super) fn title(rules: &Rules, kind: ItemKind) -> String {
 }
 
 /// Every kind of item, by name: its title, its class, and the keys that its file gives it.
-pub(super) fn catalog(rules: &Rules) -> Value {
+pub(super) fn catalog(rules: &Rules) -> BTreeMap<String, shapes::ItemKind> {
     let describe = |kind: ItemKind| {
         let mut entry = match rules.spec(kind)? {
             // A weapon may spell its ammunition's name in another case.
@@ -29,10 +33,11 @@ pub(super) fn catalog(rules: &Rules) -> Value {
             Spec::Medicine(medicine) => json!(medicine),
             _ => json!({}),
         };
-        (entry["title"], entry["class"]) = (title(rules, kind).into(), class(rules, kind).into());
-        Some((rules.name(kind)?.to_owned(), entry))
+        let numbers = std::mem::take(entry.as_object_mut()?);
+        let (title, class) = (title(rules, kind), class(rules, kind));
+        Some((kind_name(rules, kind)?, shapes::ItemKind { title, class, numbers }))
     };
-    (0..=u16::MAX).map(ItemKind).map_while(describe).collect::<Map<_, _>>().into()
+    (0..=u16::MAX).map(ItemKind).map_while(describe).collect()
 }
 
 /// Has looting merge ammunition, and medicine wait for a wound, if the server can.
@@ -54,7 +59,11 @@ pub(super) fn as_released(order: &Order) -> Order {
 }
 
 /// Those of `items` that a soldier carries.
-pub(super) fn carried(rules: &Rules, items: &[PlacedItem], soldier: SoldierId) -> Value {
+pub(super) fn carried(
+    rules: &Rules,
+    items: &[PlacedItem],
+    soldier: SoldierId,
+) -> Vec<shapes::Item> {
     let his = items.iter().filter_map(|placed| match placed.place {
         Place::Soldier(holder, slot) if holder == soldier => {
             Some(item(rules, &placed.item, Some(slot)))
@@ -64,26 +73,47 @@ pub(super) fn carried(rules: &Rules, items: &[PlacedItem], soldier: SoldierId) -
     his.collect()
 }
 
-pub(super) fn piles(knowledge: &Knowledge) -> Value {
+pub(super) fn piles(knowledge: &Knowledge) -> Vec<shapes::Pile> {
     let view = knowledge.view();
-    let describe = |pile: &Pile| {
-        let inside = view.items.iter().filter(|placed| placed.place == Place::Pile(pile.id));
-        let items: Value =
-            inside.map(|placed| item(knowledge.rules(), &placed.item, None)).collect();
-        json!({
-            "id": id(pile.id), "cell": pile.cell, "kind": PileKind::of(pile.id, pile.corpse),
-            "corpse": pile.corpse, "open": pile.open, "items": items,
-        })
+    let describe = |&Pile { id, cell, corpse, open }: &Pile| {
+        let inside = view.items.iter().filter(|placed| placed.place == Place::Pile(id));
+        let items = inside.map(|placed| item(knowledge.rules(), &placed.item, None)).collect();
+        shapes::Pile { items, ..empty_pile(id, cell, corpse, open) }
     };
     view.piles.iter().map(describe).collect()
 }
 
-pub(super) fn item(rules: &Rules, item: &Item, slot: Option<Slot>) -> Value {
-    json!({
-        "id": id(item.id), "kind": rules.name(item.kind), "class": class(rules, item.kind), "slot": slot,
-        "fits": slots_for(rules, item.kind), "cartridges": item.cartridges, "durability": item.durability,
-        "bound": item.bound, "reference": item.reference,
-    })
+pub(super) fn empty_pile(id: PileId, cell: Cell, corpse: bool, open: bool) -> shapes::Pile {
+    shapes::Pile {
+        id: id.into(),
+        cell,
+        kind: pile_kind(id, corpse),
+        corpse,
+        open,
+        items: Vec::new(),
+    }
+}
+
+pub(super) fn pile_kind(id: PileId, corpse: bool) -> shapes::PileKind {
+    match PileKind::of(id, corpse) {
+        PileKind::Corpse => shapes::PileKind::Corpse,
+        PileKind::Ground => shapes::PileKind::Ground,
+        _ => shapes::PileKind::Container,
+    }
+}
+
+pub(super) fn item(rules: &Rules, item: &Item, slot: Option<Slot>) -> shapes::Item {
+    shapes::Item {
+        id: item.id.into(),
+        kind: kind_name(rules, item.kind),
+        class: class(rules, item.kind),
+        slot,
+        fits: slots_for(rules, item.kind),
+        cartridges: item.cartridges,
+        durability: item.durability,
+        bound: item.bound,
+        reference: item.reference.clone(),
+    }
 }
 
 /// The slots in which a kind of item is ready for use.
@@ -96,13 +126,13 @@ pub(super) fn slots_for(rules: &Rules, kind: ItemKind) -> Vec<Slot> {
     }
 }
 
-fn class(rules: &Rules, kind: ItemKind) -> &'static str {
+fn class(rules: &Rules, kind: ItemKind) -> ItemClass {
     match rules.spec(kind) {
-        Some(Spec::Weapon(_)) => "weapon",
-        Some(Spec::Armor(_)) => "armor",
-        Some(Spec::Grenade(_)) => "grenade",
-        Some(Spec::Medicine(_)) => "medicine",
-        Some(Spec::Ammunition(_)) => "ammunition",
-        _ => "other",
+        Some(Spec::Weapon(_)) => ItemClass::Weapon,
+        Some(Spec::Armor(_)) => ItemClass::Armor,
+        Some(Spec::Grenade(_)) => ItemClass::Grenade,
+        Some(Spec::Medicine(_)) => ItemClass::Medicine,
+        Some(Spec::Ammunition(_)) => ItemClass::Ammunition,
+        _ => ItemClass::Other,
     }
 }

@@ -1,9 +1,13 @@
 //! Modes and squads, described for people. Where the host has given no words, they are made up
 //! from the facts.
 
-use serde_json::{Value, json};
+use std::collections::BTreeMap;
+
 use wego_protocol::ModeInfo;
 use wego_protocol::lobby::{Guide, SoldierGuide, SquadGuide};
+use wego_sim::Grid;
+
+use super::shapes::{Mode, Recruit, Squad, Supply};
 
 /// "Old town" for `old-town`.
 pub(super) fn title_of(name: &str) -> String {
@@ -17,17 +21,22 @@ fn given_or(given: Option<&String>, made_up: impl FnOnce() -> String) -> String 
 }
 
 /// The state's `modes`.
-pub(super) fn modes(infos: &[ModeInfo], guide: Option<&Guide>) -> Value {
+pub(super) fn modes(infos: &[ModeInfo], guide: Option<&Guide>) -> Vec<Mode> {
     let describe = |info: &ModeInfo| {
         let told = guide.and_then(|guide| guide.modes.iter().find(|it| it.name == info.name));
-        let mut mode = json!(info);
-        mode["title"] = given_or(told.map(|it| &it.title), || title_of(&info.name)).into();
-        mode["description"] = given_or(told.map(|it| &it.description), || sides(info)).into();
-        mode["grid"] = told.map(|it| if it.hexes { "hex" } else { "square" }).into();
-        mode["round_ms"] = told.map(|it| it.round_ms).into();
-        mode["points"] = told.and_then(|it| it.points).into();
-        mode["maps"] = told.iter().flat_map(|it| &it.maps).map(String::as_str).collect();
-        mode
+        Mode {
+            name: info.name.clone(),
+            title: given_or(told.map(|it| &it.title), || title_of(&info.name)),
+            description: given_or(told.map(|it| &it.description), || sides(info)),
+            teams: info.teams,
+            players_per_team: info.players_per_team,
+            computers: info.computers,
+            squads: info.squads.clone(),
+            grid: told.map(|it| if it.hexes { Grid::Hex } else { Grid::Square }),
+            round_ms: told.map(|it| it.round_ms),
+            points: told.and_then(|it| it.points),
+            maps: told.map(|it| it.maps.clone()).unwrap_or_default(),
+        }
     };
     infos.iter().map(describe).collect()
 }
@@ -41,22 +50,22 @@ fn sides(info: &ModeInfo) -> String {
 }
 
 /// The state's `squads`, by name.
-pub(super) fn squads(infos: &[ModeInfo], guide: Option<&Guide>) -> Value {
-    let mut all = serde_json::Map::new();
+pub(super) fn squads(infos: &[ModeInfo], guide: Option<&Guide>) -> BTreeMap<String, Squad> {
+    let mut all = BTreeMap::new();
     for name in infos.iter().flat_map(|info| &info.squads) {
         let told = || guide?.squads.iter().find(|squad| squad.name == *name);
-        all.entry(name).or_insert_with(|| squad(name, told()));
+        all.entry(name.clone()).or_insert_with(|| squad(name, told()));
     }
-    all.into()
+    all
 }
 
-fn squad(name: &str, told: Option<&SquadGuide>) -> Value {
+fn squad(name: &str, told: Option<&SquadGuide>) -> Squad {
     let soldiers = told.map_or(&[][..], |squad| &squad.soldiers);
-    json!({
-        "title": given_or(told.map(|it| &it.title), || title_of(name)),
-        "description": given_or(told.map(|it| &it.description), || armament(soldiers)),
-        "soldiers": soldiers.iter().map(soldier).collect::<Value>(),
-    })
+    Squad {
+        title: given_or(told.map(|it| &it.title), || title_of(name)),
+        description: given_or(told.map(|it| &it.description), || armament(soldiers)),
+        soldiers: soldiers.iter().cloned().map(soldier).collect(),
+    }
 }
 
 fn armament(soldiers: &[SoldierGuide]) -> String {
@@ -78,7 +87,7 @@ fn armament(soldiers: &[SoldierGuide]) -> String {
     }
 }
 
-fn soldier(SoldierGuide { name, stats, weapons, gear }: &SoldierGuide) -> Value {
-    let gear = gear.iter().map(|(title, count)| json!({ "title": title, "count": count }));
-    json!({ "name": name, "stats": stats, "weapons": weapons, "gear": gear.collect::<Value>() })
+fn soldier(SoldierGuide { name, stats, weapons, gear }: SoldierGuide) -> Recruit {
+    let gear = gear.into_iter().map(|(title, count)| Supply { title, count }).collect();
+    Recruit { name, stats, weapons, gear }
 }

@@ -1,21 +1,21 @@
 //! A soldier's gear as his plan leaves it, with all that he could do with it next.
 
-use serde_json::{Value, json};
 use wego_protocol::{Item, Millis, Order, Reason, Slot, SoldierId};
 use wego_sim::{Budget, Container, Cursor, PileKind, Planner, Rehearsal, Rules, Soldier, Spec};
 
-use super::describe::id;
 use super::gear;
-use super::orders::order_to_json;
+use super::order::JsonOrder;
+use super::shapes::{Gear, GearAction, GearItem, GearPile, GearUse};
 
 /// A queue's `gear`.
-pub(super) fn as_planned(planner: &Planner, rehearsal: &Rehearsal, soldier: SoldierId) -> Value {
-    let (Some(soldier), Some(cursor)) = (rehearsal.soldier(soldier), planner.cursor(soldier))
-    else {
-        return Value::Null;
-    };
+pub(super) fn as_planned(
+    planner: &Planner,
+    rehearsal: &Rehearsal,
+    soldier: SoldierId,
+) -> Option<Gear> {
+    let (soldier, cursor) = (rehearsal.soldier(soldier)?, planner.cursor(soldier)?);
     let rules = planner.knowledge().rules();
-    Inventory { planner, rehearsal, rules, soldier, cursor }.describe()
+    Some(Inventory { planner, rehearsal, rules, soldier, cursor }.describe())
 }
 
 struct Inventory<'a> {
@@ -28,29 +28,27 @@ struct Inventory<'a> {
 }
 
 impl Inventory<'_> {
-    fn describe(&self) -> Value {
+    fn describe(&self) -> Gear {
         let terrain = self.planner.knowledge().terrain();
         let near = |pile: &&Container| terrain.touch(self.soldier.pose.cell, pile.cell);
         let piles = self.rehearsal.piles.iter().filter(near).map(|pile| self.pile(pile));
         let items = self.soldier.items.iter().map(|(slot, item)| self.carried(item, *slot));
-        json!({
-            "items": items.collect::<Value>(), "hand": self.soldier.hand,
-            "limit": self.rules.soldier.inventory, "piles": piles.collect::<Value>(),
-        })
+        let (hand, limit) = (self.soldier.hand, self.rules.soldier.inventory);
+        Gear { items: items.collect(), hand, limit: limit.into(), piles: piles.collect() }
     }
 
-    fn carried(&self, item: &Item, slot: Slot) -> Value {
+    fn carried(&self, item: &Item, slot: Slot) -> GearItem {
         let (spec, on_belt) = (self.rules.spec(item.kind), matches!(slot, Slot::Belt(_)));
         let mut actions = Vec::new();
         match spec {
             Some(Spec::Medicine(_)) if on_belt => {
-                let mut action = self.action("use", &Order::Heal { item: item.id });
-                action["needless"] = (self.soldier.health >= self.rules.soldier.health).into();
+                let mut action = self.action(GearUse::Use, Order::Heal { item: item.id });
+                action.needless = Some(self.soldier.health >= self.rules.soldier.health);
                 actions.push(action);
             }
             Some(Spec::Grenade(_)) if on_belt => {
                 let throw = Order::Throw { item: item.id, cell: self.soldier.pose.cell };
-                actions.push(self.action("throw", &throw));
+                actions.push(self.action(GearUse::Throw, throw));
             }
             _ => {}
         }
@@ -58,17 +56,15 @@ impl Inventory<'_> {
             (Order::Merge { item: item.id }, |slot| Order::Stow { item: item.id, slot });
         let is_full = item.cartridges >= self.rules.new_item(item.id, item.kind).cartridges;
         if !is_full && self.rehearsal.allows(self.soldier.id, &merge).is_ok() {
-            actions.push(self.action("merge", &merge));
+            actions.push(self.action(GearUse::Merge, merge));
         }
         if slot != Slot::Inventory {
-            actions.push(self.action("pack", &stow(Slot::Inventory)));
+            actions.push(self.action(GearUse::Pack, stow(Slot::Inventory)));
         } else if let Some(slot) = self.best_slot(item) {
-            actions.push(self.action("equip", &stow(slot)));
+            actions.push(self.action(GearUse::Equip, stow(slot)));
         }
-        actions.push(self.action("drop", &Order::Drop { item: item.id }));
-        let mut described = gear::item(self.rules, item, Some(slot));
-        described["actions"] = actions.into();
-        described
+        actions.push(self.action(GearUse::Drop, Order::Drop { item: item.id }));
+        GearItem { item: gear::item(self.rules, item, Some(slot)), actions }
     }
 
     /// A free slot before a taken one, the hand before the back, and a change before more of the same.
@@ -80,7 +76,7 @@ impl Inventory<'_> {
         })
     }
 
-    fn pile(&self, pile: &Container) -> Value {
+    fn pile(&self, pile: &Container) -> GearPile {
         let knowledge = self.planner.knowledge();
         let (view, terrain) = (knowledge.view(), knowledge.terrain());
         let mut comrades = view.comrades.iter().filter_map(|comrade| view.soldier(comrade.id));
@@ -89,31 +85,32 @@ impl Inventory<'_> {
             seen.open && comrades.any(|comrade| terrain.touch(comrade.pose.cell, pile.cell))
         });
         let take = |item| Order::Take { pile: pile.id, item };
-        let lying = |item: &Item| {
-            let mut described = gear::item(self.rules, item, None);
-            described["actions"] = json!([self.action("take", &take(Some(item.id)))]);
-            described
+        let lying = |item: &Item| GearItem {
+            item: gear::item(self.rules, item, None),
+            actions: vec![self.action(GearUse::Take, take(Some(item.id)))],
         };
         let action = match pile.open {
-            false => Some(self.action("open", &Order::Open { pile: pile.id })),
+            false => Some(self.action(GearUse::Open, Order::Open { pile: pile.id })),
             true if is_known && pile.items.is_empty() => None,
-            true => Some(self.action("take_all", &take(None))),
+            true => Some(self.action(GearUse::TakeAll, take(None))),
         };
         let whose = view.profile(SoldierId(pile.id.0)).filter(|_| pile.kind() == PileKind::Corpse);
-        json!({
-            "id": id(pile.id), "kind": pile.kind(), "name": whose.map(|profile| &profile.name),
-            "open": pile.open, "known": is_known, "actions": Vec::from_iter(action),
-            "items": pile.items.iter().map(lying).collect::<Value>(),
-        })
+        GearPile {
+            id: pile.id.into(),
+            kind: gear::pile_kind(pile.id, pile.corpse),
+            name: whose.map(|profile| profile.name.clone()),
+            open: pile.open,
+            known: is_known,
+            actions: Vec::from_iter(action),
+            items: pile.items.iter().map(lying).collect(),
+        }
     }
 
-    fn action(&self, name: &str, order: &Order) -> Value {
-        let (ms, points) = self.cost(order);
-        let refused = self.rehearsal.allows(self.soldier.id, order).and(self.affords(ms, points));
-        json!({
-            "action": name, "order": order_to_json(order), "ms": ms, "points": points,
-            "refused": refused.err().map(|why| why.to_string()),
-        })
+    fn action(&self, action: GearUse, order: Order) -> GearAction {
+        let (ms, points) = self.cost(&order);
+        let allowed = self.rehearsal.allows(self.soldier.id, &order).and(self.affords(ms, points));
+        let refused = allowed.err().map(|why| why.to_string());
+        GearAction { action, order: JsonOrder(order), ms, points, refused, needless: None }
     }
 
     /// For one item, and without any turn before it.
@@ -145,6 +142,7 @@ impl Inventory<'_> {
 mod tests {
     use std::sync::Arc;
 
+    use serde_json::{Value, json};
     use wego_protocol::{Cell, Ground, ItemId, Pose, Seat, Team};
     use wego_sim::{Battle, Grid, Map, Recruit, Setup, Terrain};
 
@@ -173,7 +171,7 @@ mod tests {
     }
 
     fn shown(planner: &Planner) -> Value {
-        as_planned(planner, &planner.rehearsal(), ANN)
+        json!(as_planned(planner, &planner.rehearsal(), ANN))
     }
 
     fn offer(planner: &Planner, item: &str, name: &str) -> Option<Value> {
@@ -228,6 +226,6 @@ mod tests {
         let medicate = Order::Medicate { item: ItemId(1) };
         let [old, new] = [false, true].map(|knows| gear::improved(medicate.clone(), knows));
         assert_eq!((&old, &new), (&medicate, &Order::Heal { item: ItemId(1) }));
-        assert_eq!(order_to_json(&new), order_to_json(&old));
+        assert_eq!(json!(JsonOrder(new)), json!(JsonOrder(old)));
     }
 }

@@ -1,25 +1,22 @@
 //! What a game has been told outside any battle: the modes, and what it waits for.
 
-use serde_json::{Value, json};
+use std::collections::BTreeMap;
+
 use wego_protocol::lobby::{Guide, Pick};
 use wego_protocol::net::Moment;
 use wego_protocol::{ModeInfo, WaitingRoom};
 
-use super::describe::id;
 use super::guide;
+use super::shapes::{Event, Member, Mode, Squad, Waiting};
+use super::written::Written;
 use crate::Client;
 
 /// The SDK passes these on as notices, and does not keep them. A method that takes in a notice
 /// returns its event.
 pub(super) struct Lobby {
+    offer: Offerings,
     account: Option<String>,
-    /// As they are described.
-    modes: Value,
-    squads: Value,
-    /// `None` unless the server has said.
-    has_world: Option<bool>,
-    /// A queue or a private room, as it is described.
-    waiting: Value,
+    waiting: Option<Waiting>,
     fills_at: Option<Moment>,
     /// For the private room that is about to be told of.
     picks: (Vec<Pick>, Option<Vec<String>>),
@@ -28,11 +25,42 @@ pub(super) struct Lobby {
     draining: bool,
 }
 
+/// What the server offers.
+#[derive(Clone)]
+pub(super) struct Offerings {
+    pub(super) modes: Written<Vec<Mode>>,
+    pub(super) squads: Written<BTreeMap<String, Squad>>,
+    /// `None` unless the server has said.
+    pub(super) has_world: Option<bool>,
+}
+
+impl Offerings {
+    fn new(modes: &[ModeInfo], told: Option<&Guide>) -> Self {
+        Self {
+            modes: Written::new(&guide::modes(modes, told)),
+            squads: Written::new(&guide::squads(modes, told)),
+            has_world: told.map(|guide| guide.has_world),
+        }
+    }
+}
+
 impl Lobby {
     pub(super) fn new() -> Self {
-        let (account, has_world, waiting, fills_at, picks, squad, draining) = Default::default();
-        let (modes, squads) = (json!([]), json!({}));
-        Self { account, modes, squads, has_world, waiting, fills_at, picks, squad, draining }
+        let (account, waiting, fills_at, picks, squad, draining) = Default::default();
+        Self {
+            offer: Offerings::new(&[], None),
+            account,
+            waiting,
+            fills_at,
+            picks,
+            squad,
+            draining,
+        }
+    }
+
+    /// For a new login. What is offered stays, so that a screen need not go blank meanwhile.
+    pub(super) fn afresh(&self) -> Self {
+        Self { offer: self.offer.clone(), ..Self::new() }
     }
 
     pub(super) fn connected(
@@ -40,24 +68,17 @@ impl Lobby {
         account: String,
         modes: &[ModeInfo],
         told: Option<&Guide>,
-    ) -> Value {
-        (self.modes, self.squads) = (guide::modes(modes, told), guide::squads(modes, told));
-        self.has_world = told.map(|guide| guide.has_world);
-        (self.account, self.draining) = (Some(account), false);
-        json!({ "event": "connected", "account": self.account })
+    ) -> Event {
+        self.offer = Offerings::new(modes, told);
+        (self.account, self.draining) = (Some(account.clone()), false);
+        Event::Connected { account }
     }
 
-    /// So that a screen need not go blank while he logs in anew.
-    pub(super) fn keep_offerings(&mut self, earlier: &mut Self) {
-        (self.modes, self.squads) = (earlier.modes.take(), earlier.squads.take());
-        self.has_world = earlier.has_world;
-    }
-
-    pub(super) fn queued(&mut self, mode: &str, fills_at: Option<Moment>) -> Value {
-        self.waiting =
-            json!({ "mode": mode, "code": null, "players": [], "owner": false, "invited": null });
+    pub(super) fn queued(&mut self, mode: String, fills_at: Option<Moment>) -> Event {
+        let (code, players, owner, invited, fills_in_ms) = Default::default();
+        self.waiting = Some(Waiting { mode, code, players, owner, invited, fills_in_ms });
         self.fills_at = fills_at;
-        json!({ "event": "waiting" })
+        Event::Waiting
     }
 
     pub(super) fn note_picks(&mut self, picks: Vec<Pick>, invited: Option<Vec<String>>) {
@@ -67,34 +88,37 @@ impl Lobby {
     pub(super) fn in_room(
         &mut self,
         WaitingRoom { code, mode, players, seat }: WaitingRoom,
-    ) -> Value {
+    ) -> Event {
         let (picks, invited) = std::mem::take(&mut self.picks);
         let pick_of = |seat| picks.iter().find(|pick| pick.seat == seat);
         let owner = players.first().is_some_and(|first| first.seat == seat);
-        let players = players.iter().map(|player| {
+        let players = players.into_iter().map(|player| {
             let pick = pick_of(player.seat);
-            json!({
-                "name": player.name, "team": id(player.team), "own": player.seat == seat,
-                "squad": pick.map(|pick| &pick.squad), "ready": pick.is_none_or(|pick| pick.ready),
-                "away": pick.is_some_and(|pick| pick.away),
-            })
+            Member {
+                name: player.name,
+                team: player.team.into(),
+                own: player.seat == seat,
+                squad: pick.map(|pick| pick.squad.clone()),
+                ready: pick.is_none_or(|pick| pick.ready),
+                away: pick.is_some_and(|pick| pick.away),
+            }
         });
-        let players: Value = players.collect();
-        self.waiting = json!({ "mode": mode, "code": code, "players": players, "owner": owner, "invited": invited });
+        let (code, players) = (Some(code), players.collect());
+        self.waiting = Some(Waiting { mode, code, players, owner, invited, fills_in_ms: None });
         self.fills_at = None;
         if let Some(own) = pick_of(seat) {
             self.squad.clone_from(&own.squad);
         }
-        json!({ "event": "waiting" })
+        Event::Waiting
     }
 
-    pub(super) fn draining(&mut self, on: bool) -> Value {
+    pub(super) fn note_draining(&mut self, on: bool) -> Event {
         self.draining = on;
-        json!({ "event": "draining", "on": on })
+        Event::Draining { on }
     }
 
     pub(super) fn stop_waiting(&mut self) {
-        self.waiting = Value::Null;
+        self.waiting = None;
     }
 
     pub(super) fn squad(&self) -> &str {
@@ -105,17 +129,20 @@ impl Lobby {
         self.squad = squad;
     }
 
-    /// The state's keys that do not concern a battle.
-    pub(super) fn describe(&self, client: &Client) -> Value {
-        let mut waiting = self.waiting.clone();
-        if waiting.is_object() {
-            waiting["fills_in_ms"] =
-                self.fills_at.map(|at| client.time_until(at).as_millis() as u64).into();
-        }
-        json!({
-            "name": client.identity().name, "account": self.account, "modes": self.modes, "squads": self.squads,
-            "has_world": self.has_world, "draining": self.draining, "waiting": waiting,
-            "round_trip_ms": client.round_trip().map(|time| time.as_millis() as u64),
-        })
+    pub(super) fn offerings(&self) -> Offerings {
+        self.offer.clone()
+    }
+
+    pub(super) fn account(&self) -> Option<String> {
+        self.account.clone()
+    }
+
+    pub(super) fn is_draining(&self) -> bool {
+        self.draining
+    }
+
+    pub(super) fn waiting(&self, client: &Client) -> Option<Waiting> {
+        let fills_in_ms = self.fills_at.map(|at| client.time_until(at).as_millis() as u64);
+        self.waiting.clone().map(|waiting| Waiting { fills_in_ms, ..waiting })
     }
 }

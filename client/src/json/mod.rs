@@ -1,11 +1,13 @@
-//! The SDK as JSON: commands in, replies and events out. `docs/json.md` lists them.
+//! The SDK as JSON: commands in, replies and events out. `docs/json.md` lists them, and [`schema`]
+//! gives their shapes.
 //!
-//! `wego-play`'s page and the C library both speak it.
+//! `wego-play`'s page, its gateway and the C library all speak it.
 
 mod actions;
 mod aiming;
 mod battle;
 mod battle_command;
+mod changes;
 mod chronicle;
 mod command;
 mod connection;
@@ -16,33 +18,43 @@ mod film;
 mod game;
 mod gear;
 mod guide;
+mod host;
+mod id;
 mod inventory;
 mod lobby;
 mod log;
+mod modest;
+mod order;
 mod orders;
 mod plan;
 mod planning;
+mod reading;
 mod red;
+mod reply;
 mod roll;
 mod routes;
+mod schema;
 mod settings;
+mod shapes;
 mod shelf;
+mod source;
 #[cfg(test)]
 mod tests;
 mod travel_orders;
+mod truth;
 mod viewer;
 mod world;
+mod written;
 
 pub use game::Game;
+pub use host::Host;
+pub use schema::schema;
 pub use viewer::Viewer;
 
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 use wego_protocol::{Reason, Refusal};
 
 /// In every reply and event, as `v`. Keys, commands and events may be added without raising it.
 pub const VERSION: u32 = 1;
-const MAX_COMMAND_BYTES: usize = 64 << 10;
 
 /// Why a command, or opening a game or a replay, failed.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -60,7 +72,13 @@ impl Failure {
 
     /// The JSON that answers the command which failed.
     pub fn to_json(&self) -> String {
-        with_version(json!({ "ok": false, "error": self.code, "text": self.text }))
+        reply::reply(None, Err(self.clone()), Vec::new())
+    }
+
+    /// The same with the `id` of a command that is not carried out.
+    pub fn reply_to(&self, command: &str) -> String {
+        let id = reading::Message::read(command).map_or_else(|(id, _)| id, |message| message.id);
+        reply::reply(id, Err(self.clone()), Vec::new())
     }
 
     fn malformed(text: impl ToString) -> Self {
@@ -78,34 +96,4 @@ impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Self {
         refusal.reason.into()
     }
-}
-
-fn with_version(mut object: Value) -> String {
-    object["v"] = VERSION.into();
-    object.to_string()
-}
-
-fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Failure> {
-    if text.len() > MAX_COMMAND_BYTES {
-        return Err(Reason::TOO_LARGE.into());
-    }
-    let mut value: Value =
-        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(Failure::malformed)?;
-    match value.as_object_mut().and_then(|object| object.remove("v")) {
-        Some(version) if version != VERSION => Err(Failure::new(
-            "wrong_version",
-            format_args!("this library speaks version {VERSION}"),
-        )),
-        _ => serde_json::from_value(value).map_err(Failure::malformed),
-    }
-}
-
-fn reply(result: Result<Value, Failure>) -> String {
-    result.map_or_else(
-        |failure| failure.to_json(),
-        |mut object| {
-            object["ok"] = true.into();
-            with_version(object)
-        },
-    )
 }

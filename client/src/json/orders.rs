@@ -1,42 +1,11 @@
 //! Turns what a player points at into orders.
 
-use serde_json::{Value, json};
 use wego_protocol::{Cell, FireMode, Gait, Order, Pose, Reason, Refusal, SoldierId};
 use wego_sim::Planner;
 
+use super::gear;
 use super::routes::run_next_to;
-use super::{Failure, gear};
 use crate::Battle;
-
-const ID_KEYS: [&str; 3] = ["target", "item", "pile"];
-
-pub(super) fn order_to_json(order: &Order) -> Value {
-    let mut value = json!(gear::as_released(order));
-    for key in ID_KEYS {
-        if let Some(number) = value[key].as_u64() {
-            value[key] = number.to_string().into();
-        }
-    }
-    value
-}
-
-pub(super) fn parse_id(key: &str, id: &str) -> Result<u64, Failure> {
-    id.parse().map_err(|_| Failure::malformed(format_args!("{key}: {id:?} is no id")))
-}
-
-pub(super) fn order_from_json(given: &Value) -> Result<Order, Failure> {
-    let mut order =
-        json!({ "gait": "walk", "long": false, "given": 0, "standing": false, "mode": "single" });
-    for (key, value) in
-        given.as_object().ok_or_else(|| Failure::malformed("an order is an object"))?
-    {
-        order[key] = match value.as_str().filter(|_| ID_KEYS.contains(&key.as_str())) {
-            Some(id) => parse_id(key, id)?.into(),
-            None => value.clone(),
-        };
-    }
-    serde_json::from_value(order).map_err(Failure::malformed)
-}
 
 /// Calls `give` for every part, even after a refusal, and returns the first refusal.
 pub(super) fn for_each<T>(

@@ -1,38 +1,40 @@
 //! A plan and its forecast, as JSON.
 
-use serde_json::{Value, json};
 use wego_protocol::{Gait, Millis, Order, Pose, Reason, SoldierId};
 use wego_sim::{Budget, Forecast, Planner, Rehearsal};
 
-use super::describe::{id, weapon};
-use super::gear;
-use super::orders::order_to_json;
+use super::describe::weapon;
+use super::inventory;
+use super::order::JsonOrder;
+use super::shapes::{Action, Carried, Queue, Wait};
 
 /// One entry for each soldier of the squad.
-pub(super) fn queues(planner: &Planner) -> Value {
+pub(super) fn queues(planner: &Planner) -> Vec<Queue> {
     let forecasts = planner.knowledge().squad().filter_map(|seen| planner.forecast(seen.id));
     let rehearsal = planner.rehearsal();
-    forecasts.map(|forecast| queue(planner, forecast, &rehearsal)).collect()
+    forecasts.filter_map(|forecast| queue(planner, forecast, &rehearsal)).collect()
 }
 
-fn queue(planner: &Planner, forecast: &Forecast, rehearsal: &Rehearsal) -> Value {
+fn queue(planner: &Planner, forecast: &Forecast, rehearsal: &Rehearsal) -> Option<Queue> {
     let (soldier, cursor) = (forecast.soldier, forecast.cursor);
-    let waits = forecast
-        .waits
-        .iter()
-        .map(|wait| json!({ "cell": wait.cell, "start": wait.start, "end": wait.end }));
-    json!({
-        "soldier": id(soldier), "end": forecast.end, "points_left": cursor.points_left,
-        "pose": cursor.pose, "cartridges": cursor.cartridges,
-        "weapon": cursor.weapon.and_then(|kind| weapon(planner.knowledge().rules(), kind)),
-        "actions": actions(planner, forecast), "carried": carried(planner, forecast),
-        "steps": forecast.steps.iter().map(|(cell, _)| json!(cell)).collect::<Value>(),
-        "waits": waits.collect::<Value>(), "gear": gear::as_planned(planner, rehearsal, soldier),
+    let waits = forecast.waits.iter();
+    Some(Queue {
+        soldier: soldier.into(),
+        end: forecast.end,
+        points_left: cursor.points_left,
+        pose: cursor.pose,
+        cartridges: cursor.cartridges,
+        weapon: cursor.weapon.and_then(|kind| weapon(planner.knowledge().rules(), kind)),
+        actions: actions(planner, forecast),
+        carried: carried(planner, forecast),
+        steps: forecast.steps.iter().map(|(cell, _)| *cell).collect(),
+        waits: waits.map(|it| Wait { cell: it.cell, start: it.start, end: it.end }).collect(),
+        gear: inventory::as_planned(planner, rehearsal, soldier)?,
     })
 }
 
 /// Each order with what it really takes, which for a move is the steps that he gets to make.
-fn actions(planner: &Planner, forecast: &Forecast) -> Value {
+fn actions(planner: &Planner, forecast: &Forecast) -> Vec<Action> {
     let (soldier, rules) = (forecast.soldier, planner.knowledge().rules());
     let (mut start, mut before) = (Millis(0), start_pose(planner, soldier));
     let action = |(index, order): (usize, &Order)| {
@@ -54,11 +56,9 @@ fn actions(planner: &Planner, forecast: &Forecast) -> Value {
             _ if skipped == Some(Reason::OUT_OF_POINTS) && end == start => 0,
             _ => foreseen.map_or(0, |action| action.points),
         };
-        let action = json!({
-            "order": order_to_json(order), "start": start, "end": end, "points": points, "pose": pose,
-            "route": planner.route(soldier, index), "steps": steps,
-            "skipped": skipped.map(|why| why.to_string()),
-        });
+        let (order, route) = (JsonOrder(order.clone()), planner.route(soldier, index));
+        let skipped = skipped.map(|why| why.to_string());
+        let action = Action { order, start, end, points, pose, route, steps, skipped };
         (start, before) = (end, pose);
         action
     };
@@ -70,7 +70,7 @@ fn start_pose(planner: &Planner, soldier: SoldierId) -> Pose {
 }
 
 /// The route and the watch that he carries on with, as long as he has no new order.
-fn carried(planner: &Planner, forecast: &Forecast) -> Option<Value> {
+fn carried(planner: &Planner, forecast: &Forecast) -> Option<Carried> {
     let soldier = forecast.soldier;
     let standing = &planner.knowledge().view().comrade(soldier)?.standing;
     if *standing == Default::default() || planner.orders(soldier).next().is_some() {
@@ -82,8 +82,6 @@ fn carried(planner: &Planner, forecast: &Forecast) -> Option<Value> {
         alone.push(soldier, Order::Move { gait, long: true, given: 0, waypoints }).ok()?;
         alone.route(soldier, 0)
     });
-    Some(json!({
-        "route": route.unwrap_or_default(), "steps": forecast.steps.len(), "gait": gait,
-        "watch": standing.watch,
-    }))
+    let (route, steps) = (route.unwrap_or_default(), forecast.steps.len());
+    Some(Carried { route, steps, gait, watch: standing.watch })
 }

@@ -1,20 +1,25 @@
 //! The plan that is being made. Each change is sent at once, so that it stands even if he never says
 //! that he is ready.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use wego_protocol::net::Entropy;
-use wego_protocol::{Cell, Gait, Order, Refusal, SoldierId, Story};
+use wego_protocol::{Cell, Gait, Order, Plan, Refusal, SoldierId, Story};
 use wego_sim::{Knowledge, Planner, Seed, Tactics};
 
 use super::edits::{Click, Edits};
+use super::shapes::Queue;
 use super::travel_orders::{TravelOrders, orders_in};
-use super::{Failure, orders, red, routes};
+use super::written::Written;
+use super::{Failure, orders, plan, red, routes};
 use crate::{Battle, Client, Request};
 
 pub(super) struct Planning {
     /// While travelling, it holds the orders that he is carrying out, and those that wait.
     planner: Planner,
+    /// The planner's queues, once they have been asked for.
+    described: OnceCell<Vec<Written<Queue>>>,
     edits: Edits,
     travel: TravelOrders,
     tactics: Tactics,
@@ -33,6 +38,7 @@ impl Planning {
     pub(super) fn new(knowledge: &Arc<Knowledge>) -> Self {
         Self {
             planner: Planner::new(knowledge.clone()),
+            described: OnceCell::new(),
             edits: Edits::default(),
             travel: TravelOrders::default(),
             tactics: Tactics::new(Seed(Entropy::system().bytes())),
@@ -48,7 +54,22 @@ impl Planning {
         if planner.plan() != self.planner.plan() || planner.plan().queues.is_empty() {
             self.edits = Edits::default();
         }
-        (self.travel, self.planner) = (TravelOrders::default(), planner);
+        self.travel = TravelOrders::default();
+        self.replace(planner);
+    }
+
+    /// The state's `plan`.
+    pub(super) fn describe(&self) -> Vec<Written<Queue>> {
+        let write = || plan::queues(&self.planner).iter().map(Written::new).collect();
+        self.described.get_or_init(write).clone()
+    }
+
+    fn replace(&mut self, planner: Planner) {
+        let knows_the_same = std::ptr::eq(planner.knowledge(), self.planner.knowledge());
+        if !knows_the_same || planner.plan() != self.planner.plan() {
+            self.described.take();
+        }
+        self.planner = planner;
     }
 
     /// The planner that a new order would go into.
@@ -65,7 +86,7 @@ impl Planning {
             return;
         };
         let orders = orders_in(&next);
-        self.planner = next;
+        self.replace(next);
         if !orders.is_empty() && client.send(Request::Act(orders)).is_err() {
             self.take_up(Planner::new(battle.knowledge().clone()));
         }
@@ -93,7 +114,7 @@ impl Planning {
         let mut planner = self.planner.clone();
         orders::give(&mut planner, soldiers, order)?;
         self.heed(context, &planner)?;
-        self.planner = planner;
+        self.replace(planner);
         Ok(())
     }
 
@@ -137,6 +158,23 @@ impl Planning {
         self.edit(context, |planner| Planner::resume(knowledge, &plan).map(|new| *planner = new))
     }
 
+    /// A refusal names the order, and changes nothing.
+    pub(super) fn set(&mut self, context: Context<'_>, plan: &Plan) -> Result<(), Failure> {
+        let mut new = Planner::new(context.battle.knowledge().clone());
+        for queue in &plan.queues {
+            for (index, order) in queue.orders.iter().enumerate() {
+                new.push(queue.soldier, order.clone()).map_err(|Refusal { reason, .. }| {
+                    let why = format_args!("soldier {}, order {index}: {reason}", queue.soldier);
+                    Failure::new(reason.label(), why)
+                })?;
+            }
+        }
+        self.edit(context, |planner| {
+            *planner = new;
+            Ok(())
+        })
+    }
+
     fn heed(&self, context: Context<'_>, planner: &Planner) -> Result<(), Failure> {
         let cares = context.careful && context.battle.briefing().location;
         let warning = cares.then(|| red::warning(&self.planner, planner)).flatten();
@@ -167,7 +205,7 @@ impl Planning {
             edits.note(&from, &planner, click);
             self.edits = edits;
         }
-        self.planner = planner;
+        self.replace(planner);
         Ok(outcome?)
     }
 }

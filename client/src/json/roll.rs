@@ -1,9 +1,9 @@
-//! Who is away from a battle or out of it, and how long it may yet last.
+//! Who is away from a battle or out of it.
 
-use serde_json::{Value, json};
 use wego_protocol::lobby::{Departure, Roll};
-use wego_protocol::{BattleId, Phase, PlayerInfo, Presence, Seat};
+use wego_protocol::{BattleId, PlayerInfo, Presence, Seat};
 
+use super::shapes::{self, Event};
 use crate::{Battle, verdict};
 
 #[derive(Default)]
@@ -41,7 +41,7 @@ impl RollCall {
     }
 
     /// Returns the event, whose `text` says what has changed for the others.
-    pub(super) fn update(&mut self, roll: Roll, battle: &Battle) -> Value {
+    pub(super) fn update(&mut self, roll: Roll, battle: &Battle) -> Event {
         let (before, briefing) = (std::mem::replace(&mut self.told, roll), battle.briefing());
         let change = |PlayerInfo { seat, name, .. }: &PlayerInfo| {
             let state = |roll: &Roll| (departure_of(roll, *seat), roll.away.contains(seat));
@@ -53,27 +53,31 @@ impl RollCall {
             }
         };
         let others = briefing.players.iter().filter(|player| player.seat != briefing.seat);
-        json!({ "event": "roll", "text": others.filter_map(change).collect::<Vec<_>>().join(" ") })
+        Event::Roll { text: others.filter_map(change).collect::<Vec<_>>().join(" ") }
     }
 
-    /// Adds its keys to the state's `battle`.
-    pub(super) fn describe(&self, described: &mut Value, battle: &Battle) {
-        let (roll, briefing) = (battle.roll(), battle.briefing());
-        let resigned = self.resigned || battle.has_resigned();
-        let listed = described["players"].as_array_mut().into_iter().flatten();
-        for (listed, player) in listed.zip(&briefing.players) {
-            let own = (resigned && player.seat == briefing.seat).then_some(Departure::RESIGNED);
-            let departure = departure_of(roll, player.seat).or(own);
-            listed["away"] = roll.away.contains(&player.seat).into();
-            listed["out"] = (departure.is_some() || has_fallen(battle, player)).into();
-            listed["departure"] = departure.map(Departure::label).into();
-        }
-        let is_over = described["phase"] == "over";
-        described["resigned"] = resigned.into();
-        described["quiet_rounds_left"] = battle.quiet_rounds_left().filter(|_| !is_over).into();
-        described["timer"] = battle.is_timed().into();
-        if !battle.is_timed() && matches!(battle.phase(), Some((Phase::PLANNING, _))) {
-            described["ms_left"] = Value::Null;
+    pub(super) fn has_resigned(&self, battle: &Battle) -> bool {
+        self.resigned || battle.has_resigned()
+    }
+
+    pub(super) fn player(
+        &self,
+        player: &PlayerInfo,
+        ready: bool,
+        battle: &Battle,
+    ) -> shapes::Player {
+        let is_own = player.seat == battle.briefing().seat;
+        let own = (is_own && self.has_resigned(battle)).then_some(Departure::RESIGNED);
+        let departure = departure_of(battle.roll(), player.seat).or(own);
+        shapes::Player {
+            seat: player.seat.into(),
+            team: player.team.into(),
+            name: player.name.clone(),
+            computer: player.computer,
+            ready,
+            away: battle.roll().away.contains(&player.seat),
+            out: departure.is_some() || has_fallen(battle, player),
+            departure: departure.map(Departure::label),
         }
     }
 }

@@ -2,33 +2,41 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use wego_protocol::Reason;
-use wego_protocol::limits::{MAX_NAME_CHARS, is_plain_text};
 
-use super::{Failure, parse};
+use super::Failure;
+use super::reading::Message;
 use crate::profile::Profile;
-use crate::{Client, Options, ServerNames};
+use crate::{Options, ServerNames};
 
-const NAMELESS: &str = "Player";
+pub(super) const NAMELESS: &str = "Player";
 
-#[derive(Deserialize)]
+/// What a game is opened with.
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct WrittenOptions {
+#[schemars(rename = "Options")]
+pub(super) struct WrittenOptions {
+    /// `HOST:PORT`. By default it is `127.0.0.1:7777`.
     server: Option<String>,
+    /// Others of the same world.
     #[serde(default)]
     more_servers: Vec<String>,
     /// Without one he has the name in his profile.
     name: Option<String>,
+    /// A JWT from the host's backend. Without one he is a guest.
     ticket: Option<String>,
+    /// The key that the server must have, in hex.
     server_key: Option<String>,
-    /// Empty for none.
+    /// The folder for his guest account and replays. If it is empty, nothing is kept.
     profile: Option<PathBuf>,
+    /// Whether replies and events tell the state by `changes`.
+    changes: Option<bool>,
 }
 
-/// It waits to look up the servers' names.
-pub(super) fn read(text: &str) -> Result<Options, Failure> {
-    let written: WrittenOptions = parse(text)?;
+/// With whether changes are wanted. It waits to look up the servers' names.
+pub(super) fn read(text: &str) -> Result<(Options, bool), Failure> {
+    let written: WrittenOptions = Message::read(text).map_err(|(_, failure)| failure)?.as_a()?;
     let mut names = ServerNames::default();
     let mut resolve = |name: &str| {
         names.add(name).map_err(|_| {
@@ -44,26 +52,10 @@ pub(super) fn read(text: &str) -> Result<Options, Failure> {
     options.server_key =
         key.map_err(|why| Failure::malformed(format_args!("server_key: {why}")))?;
     options.ticket = written.ticket;
-    options.profile =
-        written.profile.or(options.profile).filter(|folder| !folder.as_os_str().is_empty());
+    if let Some(folder) = written.profile {
+        options.profile = Some(folder).filter(|folder| !folder.as_os_str().is_empty());
+    }
     let kept = || Profile(options.profile.clone()?).name();
     options.name = written.name.or_else(kept).unwrap_or_else(|| NAMELESS.to_owned());
-    Ok(options)
-}
-
-/// Starts to connect, and keeps his name for the next time.
-pub(super) fn connect(options: &Options) -> Result<Client, Failure> {
-    if !is_plain_text(&options.name, MAX_NAME_CHARS) {
-        return Err(Failure::new(
-            Reason::BAD_TEXT.label(),
-            format_args!("a name is 1 to {MAX_NAME_CHARS} plain characters"),
-        ));
-    }
-    let client =
-        Client::connect(options.clone()).map_err(|error| Failure::new("cannot_connect", error))?;
-    if let Some(folder) = &options.profile {
-        // A profile that cannot be written is no reason not to play.
-        Profile(folder.clone()).keep_name(&options.name).ok();
-    }
-    Ok(client)
+    Ok((options, written.changes == Some(true)))
 }

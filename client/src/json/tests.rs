@@ -9,8 +9,10 @@ use wego_sim::{Battle, Grid, Knowledge, Map, Planner, Recruit, Rules, Setup, Ter
 use super::chronicle::Chronicle;
 use super::edits::Edits;
 use super::log::{self, Voice};
+use super::shapes::{Film, FilmEvent, Happened};
 use super::travel_orders::{TravelOrders, orders_in};
-use super::{film, orders, plan, routes};
+use super::written::Written;
+use super::{describe, film, orders, plan, routes};
 
 const ASH: SoldierId = SoldierId(1);
 const BIRCH: SoldierId = SoldierId(2);
@@ -52,15 +54,25 @@ fn spans(actions: &Value) -> Vec<(u64, u64)> {
     actions.as_array().unwrap().iter().map(|it| (time(it, "start"), time(it, "end"))).collect()
 }
 
+/// Everyone is called Lead, and Ann commands the first side.
+fn film_of(events: Vec<(u32, Happened)>) -> Film {
+    let mut cast = describe::soldiers(&knowledge());
+    for (soldier, player) in cast.iter_mut().zip(["ann", "ann", "bob"]) {
+        (soldier.name, soldier.player) = ("Lead".into(), Some(player.into()));
+    }
+    let event = |(id, what)| FilmEvent { ms: Millis(9), soldier: Some(SoldierId(id).into()), what };
+    Film { events: events.into_iter().map(event).collect(), ..film::of_facts(&rules(), cast, &[]) }
+}
+
 #[test]
 fn a_film_has_each_action_from_its_start_to_its_end() {
-    let film = film::of_a_plan(&planned(&[
+    let film = json!(film::of_a_plan(&planned(&[
         Order::Shoot { target: SoldierId(3), mode: FireMode::Single },
         Order::Reload,
         Order::Switch,
         Order::Pose { posture: Posture::Crouch },
         Order::Watch { standing: false },
-    ]));
+    ])));
     let names: Vec<_> =
         film["actions"].as_array().unwrap().iter().map(|it| &it["action"]).collect();
     assert_eq!(names, ["aim", "reload", "switch", "pose", "watch"]);
@@ -71,12 +83,12 @@ fn a_film_has_each_action_from_its_start_to_its_end() {
 
 #[test]
 fn a_step_says_whether_it_is_at_a_run_also_on_a_diagonal() {
-    let film = film::of_a_plan(&planned(&[
+    let film = json!(film::of_a_plan(&planned(&[
         moving(Gait::Run, false, 1, 1),
         moving(Gait::Walk, false, 2, 1),
         Order::Pose { posture: Posture::Crouch },
         moving(Gait::Run, false, 3, 2),
-    ]));
+    ])));
     let runs = film["events"].as_array().unwrap().iter().filter_map(|it| it["run"].as_bool());
     assert_eq!(runs.collect::<Vec<_>>(), [true, false, true]);
 }
@@ -86,21 +98,23 @@ fn a_long_move_and_the_watch_after_it_each_show_their_own_cost() {
     let mut planner = Planner::new(knowledge());
     planner.push(BIRCH, moving(Gait::Walk, true, 29, 2)).unwrap();
     planner.push(BIRCH, Order::Watch { standing: true }).unwrap();
-    let actions = &plan::queues(&planner)[1]["actions"];
+    let actions = &json!(plan::queues(&planner)[1].actions);
     assert_eq!((spans(actions), &actions[0]["steps"]), (vec![(0, 5000), (5000, 5000)], &json!(10)));
 }
 
 #[test]
 fn the_log_says_who_hit_whom_where_and_for_how_much_in_each_voice() {
-    let soldier = |id, side, name, player| json!({ "id": id, "seat": id, "side": side, "name": name, "player": player });
-    let struck = |by: Value, soldier, impact| json!({ "ms": 9, "event": "struck", "by": by, "soldier": soldier, "impact": impact, "zone": "head", "damage": 26 });
-    let mut unseen = struck(Value::Null, "1", "critical");
-    unseen["direction"] = "NE".into();
-    let miss = struck("1".into(), "2", "miss");
-    let film = json!({
-        "cast": [soldier("1", "own", "Lead", "ann"), soldier("2", "enemy", "Lead", "bob")],
-        "events": [miss, struck("2".into(), "1", "hit"), miss, unseen],
-    });
+    let struck = |by: Option<u32>, soldier: u32, impact| {
+        let (zone, direction) = (Some(Zone::Head), by.is_none().then_some(Facing::NE));
+        let by = by.map(|by| SoldierId(by).into());
+        (
+            soldier,
+            Happened::Struck { by, direction, from: None, impact, zone, damage: 26, health: 1 },
+        )
+    };
+    let miss = struck(Some(1), 3, Impact::Miss);
+    let (hit, unseen) = (struck(Some(3), 1, Impact::Hit), struck(None, 1, Impact::Critical));
+    let film = film_of(vec![miss.clone(), hit, miss, unseen]);
     let told =
         |voice| log::lines(&rules(), &film, Some(1), voice).into_iter().map(|line| line.text);
     let to_a_commander = [
@@ -118,18 +132,16 @@ fn the_log_says_who_hit_whom_where_and_for_how_much_in_each_voice() {
 
 #[test]
 fn a_locations_next_battle_keeps_only_what_led_up_to_it() {
-    let film = json!({
-        "cast": [{ "id": "1", "side": "own" }],
-        "events": [{ "ms": 0, "event": "died", "soldier": "1" }],
-    });
+    let film = film_of(vec![(1, Happened::Died)]);
     let mut chronicle = Chronicle::default();
     for round in [None, Some(1), None] {
-        chronicle.add_lines(log::lines(&rules(), &film, round, Voice::Traveller));
+        chronicle.add_lines(&log::lines(&rules(), &film, round, Voice::Traveller));
     }
-    chronicle.add_film(1, &film);
-    assert_eq!(chronicle.recall(1).unwrap()["film"], film);
+    chronicle.add_film(1, &Written::new(&film));
+    assert_eq!(json!(chronicle.recall(1).unwrap())["film"], json!(film));
+    assert_eq!(json!(chronicle.log())["lines"].as_array().unwrap().len(), 3);
     chronicle.forget_battle();
-    assert_eq!(chronicle.log()["lines"].as_array().unwrap().len(), 1);
+    assert_eq!(json!(chronicle.log())["lines"].as_array().unwrap().len(), 1);
     assert!(chronicle.recall(1).is_err());
 }
 

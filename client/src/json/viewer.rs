@@ -2,19 +2,25 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::Instant;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
 use wego_content::replay::{Entry, Header, PlayedRound, Replay, play};
-use wego_protocol::{Outcome, Pose, Presence, Seat, SeenSoldier, Slot, Team};
-use wego_sim::{Battle, Happening, Soldier};
+use wego_protocol::{Outcome, Pose, Seat, Team};
+use wego_sim::{Battle, Soldier};
 
-use super::describe::{self, id};
+use super::id::{HexId, Id};
 use super::log::Voice;
-use super::{Failure, film, gear, log, parse, reply};
+use super::reading::Message;
+use super::reply::{Body, reply};
+use super::shapes::{self, Footage, GameMap, Log, ReplayEnding, ReplayTeam, ViewerState};
+use super::written::Written;
+use super::{Failure, describe, film, gear, log, modest, truth};
 
 /// The most rounds that a battle can have.
 const MAX_ROUNDS: usize = 1000;
+const TOO_SLOW: &str = "the battle takes too long to play again here";
 
 /// Shows a replay. The truth is shown as it was recorded. A side's view takes playing the battle
 /// again, so it is offered only if this build's simulation gives the recorded events.
@@ -22,19 +28,31 @@ pub struct Viewer {
     header: Header,
     rounds: Vec<PlayedRound>,
     outcome: Outcome,
+    is_a_strangers: bool,
     /// Why no side's view is offered.
     difference: Option<String>,
     /// The battle as of the start of the round that was last asked for.
     battle: Option<Battle>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(tag = "command", rename_all = "snake_case", deny_unknown_fields)]
-enum Command {
+pub(super) enum ViewerCommand {
     State,
-    Film { round: usize, team: Option<String> },
-    Log { team: Option<String> },
-    Sight { from: Vec<Pose>, each: Option<bool> },
+    Rules,
+    /// Asks for a round of the open replay, as a team saw it or as it really was.
+    Film {
+        round: u32,
+        team: Option<Id>,
+    },
+    Log {
+        /// In a replay: whose log it is, if not the truth's.
+        team: Option<Id>,
+    },
+    Sight {
+        from: Vec<Pose>,
+        each: Option<bool>,
+    },
 }
 
 fn bad_replay(problem: impl ToString) -> Failure {
@@ -44,11 +62,32 @@ fn bad_replay(problem: impl ToString) -> Failure {
 impl Viewer {
     /// Reads a replay's file, and plays it through once to see whether this build agrees with it.
     pub fn open(file: &Path) -> Result<Self, Failure> {
-        let (mut replay, mut rounds) = (Replay::open(file).map_err(bad_replay)?, Vec::new());
+        Ok(Self::read(Replay::open(file).map_err(bad_replay)?, false)?.tried())
+    }
+
+    pub(super) fn of_bytes(file: &[u8], is_a_strangers: bool) -> Result<Self, Failure> {
+        let unpacked = is_a_strangers.then(|| modest::unpack(file)).transpose()?;
+        let replay = Replay::read("the replay", unpacked.as_deref().unwrap_or(file));
+        let mut viewer = Self::read(replay.map_err(bad_replay)?, is_a_strangers)?;
+        if is_a_strangers {
+            modest::check(&viewer.header, &viewer.rounds)?;
+            if !modest::is_quick(&viewer.header.setup, &viewer.rounds) {
+                viewer.difference = Some(TOO_SLOW.into());
+                return Ok(viewer);
+            }
+        }
+        Ok(viewer.tried())
+    }
+
+    fn read(mut replay: Replay<'_>, is_a_strangers: bool) -> Result<Self, Failure> {
+        let mut rounds = Vec::new();
         let outcome = loop {
             match replay.next_entry().map_err(bad_replay)? {
                 Entry::Round(_) if rounds.len() == MAX_ROUNDS => {
                     return Err(bad_replay(replay.problem("it has too many rounds")));
+                }
+                Entry::Round(round) if is_a_strangers && !modest::has_room(&rounds, &round) => {
+                    return Err(modest::too_large());
                 }
                 Entry::Round(round) => rounds.push(round),
                 Entry::Travel(_) => {}
@@ -58,62 +97,60 @@ impl Viewer {
         if rounds.is_empty() {
             return Err(bad_replay(replay.problem("it has no round to show")));
         }
-        let mut viewer =
-            Self { header: replay.header, rounds, outcome, difference: None, battle: None };
-        viewer.difference =
-            viewer.battle_after(viewer.rounds.len()).err().map(|failure| failure.to_string());
-        Ok(viewer)
+        let header = replay.header;
+        Ok(Self { header, rounds, outcome, is_a_strangers, difference: None, battle: None })
+    }
+
+    fn tried(mut self) -> Self {
+        let started = Instant::now();
+        let tried = (1..=self.rounds.len()).try_for_each(|played| {
+            self.battle_after(played)?;
+            self.check_time(started)
+        });
+        Self { difference: tried.err().map(|failure| failure.to_string()), ..self }
+    }
+
+    fn check_time(&self, started: Instant) -> Result<(), Failure> {
+        match self.is_a_strangers && started.elapsed() > modest::TIME {
+            true => Err(bad_replay(TOO_SLOW)),
+            false => Ok(()),
+        }
     }
 
     /// Carries out a command at once, and returns its reply.
     pub fn command(&mut self, text: &str) -> String {
-        reply(parse(text).and_then(|command| match command {
-            Command::State => Ok(self.state()),
-            Command::Sight { from, each } => {
-                let setup = &self.header.setup;
-                Ok(describe::sight(&setup.rules, setup.map.terrain(), &from, each == Some(true)))
-            }
-            Command::Film { round, .. } if !(1..=self.rounds.len()).contains(&round) => {
-                Err(Failure::malformed("there is no such round"))
-            }
-            Command::Film { round, team } => self.film(round, team.as_deref()),
-            Command::Log { team } => {
-                let mut lines = Vec::new();
-                for round in 1..=self.rounds.len() {
-                    let mut shown = self.film(round, team.as_deref())?;
-                    lines.append(shown["film"]["log"].as_array_mut().unwrap_or(&mut Vec::new()));
-                }
-                Ok(json!({ "lines": lines }))
-            }
-        }))
-    }
-
-    /// A round as a team saw it, or with none as it really was.
-    fn film(&mut self, round: usize, team: Option<&str>) -> Result<Value, Failure> {
-        let mut shown = match team.map(str::parse) {
-            None => self.truth(round - 1),
-            Some(Ok(team)) => self.view(round - 1, Team(team))?,
-            Some(Err(_)) => return Err(Failure::malformed("there is no such team")),
-        };
-        let (film, rules) = (&mut shown["film"], &self.header.setup.rules);
-        if self.header.setup.locale.is_none() {
-            describe::name_players(&mut film["cast"], &self.header.players);
+        match Message::read(text) {
+            Ok(message) => reply(message.id.clone(), self.answer(&message), Vec::new()),
+            Err((id, failure)) => reply(id, Err(failure), Vec::new()),
         }
-        film["log"] = json!(log::lines(rules, film, Some(round as u32), Voice::Onlooker));
-        Ok(shown)
     }
 
-    fn everyone(&self) -> impl Iterator<Item = &Soldier> {
-        let arrivals = self
-            .rounds
-            .iter()
-            .flat_map(|round| &round.changes)
-            .flat_map(|changes| &changes.arrivals);
-        self.header.setup.soldiers.iter().chain(arrivals)
+    pub(super) fn answer(&mut self, message: &Message) -> Result<Body, Failure> {
+        let (setup, last) = (&self.header.setup, self.rounds.len() as u32);
+        Ok(match message.as_a()? {
+            ViewerCommand::State => Body::of(&ViewerState { replay: self.describe() }),
+            ViewerCommand::Rules => Body::of(&describe::rules(&setup.rules)),
+            ViewerCommand::Sight { from, each } => {
+                let each = each == Some(true);
+                Body::of(&describe::sight(&setup.rules, setup.map.terrain(), &from, each))
+            }
+            ViewerCommand::Film { round, .. } if !(1..=last).contains(&round) => {
+                return Err(Failure::malformed("there is no such round"));
+            }
+            ViewerCommand::Film { round, team } => Body::of(&self.footage(round, team)?),
+            ViewerCommand::Log { team } => {
+                let (mut lines, started) = (Vec::new(), Instant::now());
+                for round in 1..=last {
+                    self.check_time(started)?;
+                    lines.append(&mut self.footage(round, team)?.film.log);
+                }
+                Body::of(&Log { lines: Written::new(&lines) })
+            }
+        })
     }
 
-    fn state(&self) -> Value {
-        let Header { mode, players, setup, .. } = &self.header;
+    pub(super) fn describe(&self) -> shapes::Replay {
+        let Header { battle, mode, players, setup, .. } = &self.header;
         let name_of =
             |soldier: &Soldier| match players.iter().find(|player| player.seat == soldier.seat) {
                 _ if soldier.team == Team::NPCS => "NPCs".to_owned(),
@@ -126,15 +163,45 @@ impl Viewer {
         let team = |(team, names): (Team, BTreeMap<Seat, String>)| {
             let mut names: Vec<String> = names.into_values().collect();
             names.dedup();
-            json!({ "team": id(team), "name": names.join(" and ") })
+            ReplayTeam { team: team.into(), name: names.join(" and ") }
         };
-        let teams: Vec<Value> = names.into_iter().map(team).collect();
-        let sides = if self.difference.is_none() { teams.as_slice() } else { &[] };
-        json!({ "replay": {
-            "place": mode, "rounds": self.rounds.len(), "round_ms": setup.rules.timeline.round_ms,
-            "teams": teams, "sides": sides, "no_sides": self.difference,
-            "ending": { "text": self.outcome.ending.to_string(), "winner": self.outcome.winner.map(id) },
-        }})
+        let teams: Vec<ReplayTeam> = names.into_iter().map(team).collect();
+        let Outcome { ending, winner } = self.outcome;
+        shapes::Replay {
+            battle: HexId::try_from(battle.clone()).ok(),
+            place: mode.clone(),
+            rounds: self.rounds.len(),
+            round_ms: setup.rules.timeline.round_ms,
+            sides: if self.difference.is_none() { teams.clone() } else { Vec::new() },
+            teams,
+            no_sides: self.difference.clone(),
+            ending: ReplayEnding { text: ending.to_string(), winner: winner.map(Id::from) },
+        }
+    }
+
+    /// A round as a team saw it, or with none as it really was.
+    fn footage(&mut self, round: u32, team: Option<Id>) -> Result<Footage, Failure> {
+        let index = round as usize - 1;
+        let mut shown = match (team, &self.difference) {
+            (None, _) => self.truth(index),
+            (Some(_), Some(why)) if self.is_a_strangers => return Err(bad_replay(why)),
+            (Some(team), _) => self.view(index, team.team())?,
+        };
+        let (film, Header { setup, players, .. }) = (&mut shown.film, &self.header);
+        if setup.locale.is_none() {
+            describe::name_players(&mut film.cast, players);
+        }
+        film.log = log::lines(&setup.rules, film, Some(round), Voice::Onlooker);
+        Ok(shown)
+    }
+
+    fn everyone(&self) -> impl Iterator<Item = &Soldier> {
+        truth::everyone(&self.header.setup, &self.rounds)
+    }
+
+    fn true_map(&self) -> GameMap {
+        let (rules, map) = (&self.header.setup.rules, &self.header.setup.map);
+        describe::map(map.name(), rules, map.terrain(), map.landmarks())
     }
 
     /// The battle after so many rounds.
@@ -152,14 +219,11 @@ impl Viewer {
         Ok(self.battle.insert(battle))
     }
 
-    fn view(&mut self, index: usize, team: Team) -> Result<Value, Failure> {
+    fn view(&mut self, index: usize, team: Team) -> Result<Footage, Failure> {
         let seat = self.everyone().find(|soldier| soldier.team == team).map(|soldier| soldier.seat);
-        let (seat, setup) = (
-            seat.ok_or_else(|| Failure::malformed("there is no such team"))?,
-            self.header.setup.clone(),
-        );
+        let seat = seat.ok_or_else(|| Failure::malformed("there is no such team"))?;
         // Arrivals come before the round, so they are let in on a copy to see how it starts.
-        let changes = self.rounds[index].changes.clone();
+        let (setup, changes) = (self.header.setup.clone(), self.rounds[index].changes.clone());
         let battle = self.battle_after(index)?;
         let before = match changes {
             None => battle.knowledge(seat),
@@ -170,86 +234,28 @@ impl Viewer {
             }
         };
         let (Some(before), Some(battle)) = (before, &mut self.battle) else {
-            let map = describe::map(
-                setup.map.name(),
-                &setup.rules,
-                setup.map.terrain(),
-                setup.map.landmarks(),
-            );
-            return Ok(
-                json!({ "map": map, "piles": [], "film": film::of_facts(&setup.rules, Vec::new(), &[]) }),
-            );
+            let film = film::of_facts(&setup.rules, Vec::new(), &[]);
+            return Ok(Footage { map: self.true_map(), piles: Vec::new(), film });
         };
         let round = play(battle, &self.rounds[index]).map_err(bad_replay)?;
         let (mut after, dispatch) =
             (before.clone(), round.dispatches.iter().find(|dispatch| dispatch.team == team));
         let dispatch = dispatch.ok_or_else(|| bad_replay("the side was told nothing"))?;
         after.apply(&dispatch.story, &dispatch.update).ok();
-        Ok(json!({
-            "map": describe::map(setup.map.name(), after.rules(), after.terrain(), after.landmarks()),
-            "piles": gear::piles(&before), "film": film::of_a_side(&before, &dispatch.story, &after),
-        }))
+        Ok(Footage {
+            map: describe::map(setup.map.name(), after.rules(), after.terrain(), after.landmarks()),
+            piles: gear::piles(&before),
+            film: film::of_a_side(&before, &dispatch.story, &after),
+        })
     }
 
-    fn truth(&self, index: usize) -> Value {
-        let (setup, rules) = (&self.header.setup, &*self.header.setup.rules);
-        let as_seen = |soldier: &Soldier| {
-            let held = soldier.items.iter().find(|(slot, _)| *slot == Slot::Weapon(soldier.hand));
-            let Soldier { id, pose, health, red, .. } = *soldier;
-            (
-                id,
-                SeenSoldier {
-                    id,
-                    presence: Presence::InSight,
-                    pose,
-                    health,
-                    weapon: held.map(|(_, item)| item.kind),
-                    red,
-                },
-            )
-        };
-        let mut present: BTreeMap<_, _> = setup.soldiers.iter().map(as_seen).collect();
-        for (number, round) in self.rounds[..=index].iter().enumerate() {
-            present.extend(round.changes.iter().flat_map(|changes| &changes.arrivals).map(as_seen));
-            for fact in round.events.iter().filter(|_| number < index) {
-                let Some(seen) = fact.soldier.and_then(|id| present.get_mut(&id)) else { continue };
-                match fact.what {
-                    Happening::Turn { facing } => seen.pose.facing = facing,
-                    Happening::Step { cell, .. } => seen.pose.cell = cell,
-                    Happening::Posed { posture } => seen.pose.posture = posture,
-                    Happening::Struck { health, .. } | Happening::Healed { health } => {
-                        seen.health = health
-                    }
-                    Happening::Outfitted { weapon, .. } => seen.weapon = weapon,
-                    Happening::Marked { red } => seen.red = red,
-                    Happening::Died => seen.presence = Presence::Dead,
-                    Happening::Left => drop(fact.soldier.map(|id| present.remove(&id))),
-                    _ => {}
-                }
-            }
+    fn truth(&self, index: usize) -> Footage {
+        let setup = &self.header.setup;
+        let piles = setup.containers.iter();
+        Footage {
+            map: self.true_map(),
+            piles: piles.map(|it| gear::empty_pile(it.id, it.cell, it.corpse, it.open)).collect(),
+            film: truth::film(setup, &self.rounds, index),
         }
-        let first =
-            self.everyone().map(|soldier| soldier.team).filter(|team| *team != Team::NPCS).min();
-        let cast = self.everyone().filter_map(|soldier| {
-            let side = if soldier.team == Team::NPCS {
-                "npc"
-            } else if Some(soldier.team) == first {
-                "own"
-            } else {
-                "enemy"
-            };
-            let who = (soldier.name.as_str(), soldier.team, soldier.seat);
-            let mut figure = describe::figure(rules, present.get(&soldier.id)?, who, side);
-            let squad = setup.soldiers.iter().filter(|other| other.seat == soldier.seat);
-            let number = 1 + squad.filter(|other| other.id < soldier.id).count();
-            figure["number"] = json!(setup.locale.is_none().then_some(number));
-            Some(figure)
-        });
-        let piles = setup.containers.iter().map(|pile| json!({ "id": id(pile.id), "cell": pile.cell, "kind": pile.kind(), "corpse": pile.corpse, "open": pile.open, "items": [] }));
-        json!({
-            "map": describe::map(setup.map.name(), rules, setup.map.terrain(), setup.map.landmarks()),
-            "piles": piles.collect::<Value>(),
-            "film": film::of_facts(rules, cast.collect(), &self.rounds[index].events),
-        })
     }
 }

@@ -1,26 +1,23 @@
-//! Serves the page, and lets nothing but that page give commands.
+//! Serves one player's page on loopback, and lets nothing but that page give commands.
 
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use http_body_util::{BodyExt, Full, Limited};
-use hyper::body::{Bytes, Incoming};
+use http_body_util::{BodyExt, Limited};
+use hyper::body::Incoming;
 use hyper::header::{self, HeaderName};
 use hyper::server::conn::http1;
-use hyper::{Method, Request, Response, StatusCode};
+use hyper::{Method, Request, StatusCode};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use include_dir::{Dir, include_dir};
 use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use wego_client::protocol::net::Entropy;
 
 use crate::backend::{Backend, Shared};
+use crate::page::{Answer, answer, file, refuse};
 
-static PAGE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/page");
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
-    base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
 const MAX_BODY_BYTES: usize = 64 << 10;
 const MAX_CONNECTIONS: usize = 64;
 /// For a request's head, and again for its body.
@@ -30,13 +27,6 @@ pub(crate) struct PageServer {
     listener: TcpListener,
     host: String,
     token: String,
-}
-
-/// A status, a type of content, and the content.
-type Answer = (StatusCode, &'static str, Bytes);
-
-fn refuse(status: StatusCode, why: &'static str) -> Answer {
-    (status, "text/plain", why.into())
 }
 
 impl PageServer {
@@ -61,7 +51,7 @@ impl PageServer {
             let (server, backend) = (server.clone(), backend.clone());
             tokio::spawn(async move {
                 let service = hyper::service::service_fn(|request| async {
-                    Ok::<_, Infallible>(response(server.answer(request, &backend).await))
+                    Ok::<_, Infallible>(server.answer(request, &backend).await)
                 });
                 let mut http = http1::Builder::new();
                 http.timer(TokioTimer::new()).header_read_timeout(TIMEOUT);
@@ -83,7 +73,7 @@ impl PageServer {
         if !has_header(header::HOST, self.host.clone()) {
             return refuse(StatusCode::FORBIDDEN, "open the address that wego-play printed");
         } else if request.method() == Method::GET {
-            return file(if path == "/" { "/index.html" } else { &path });
+            return file(&path);
         } else if !has_header(header::ORIGIN, format!("http://{}", self.host))
             || !has_header(header::AUTHORIZATION, format!("Bearer {}", self.token))
         {
@@ -103,34 +93,6 @@ impl PageServer {
             "/events" => backend.events(text.parse().ok()).await,
             _ => return refuse(StatusCode::NOT_FOUND, "there is no such route"),
         };
-        (StatusCode::OK, "application/json", json.into())
+        answer(StatusCode::OK, "application/json", json)
     }
-}
-
-fn file(path: &str) -> Answer {
-    let kind = match path.rsplit('.').next() {
-        Some("html") => "text/html; charset=utf-8",
-        Some("css") => "text/css; charset=utf-8",
-        Some("svg") => "image/svg+xml",
-        _ => "text/javascript; charset=utf-8",
-    };
-    match PAGE.get_file(path.trim_start_matches('/')) {
-        Some(file) => (StatusCode::OK, kind, Bytes::from_static(file.contents())),
-        None => refuse(StatusCode::NOT_FOUND, "there is no such file"),
-    }
-}
-
-fn response((status, kind, body): Answer) -> Response<Full<Bytes>> {
-    let mut response = Response::new(Full::new(body));
-    *response.status_mut() = status;
-    for (name, value) in [
-        (header::CONTENT_TYPE, kind),
-        (header::CONTENT_SECURITY_POLICY, POLICY),
-        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-        (header::REFERRER_POLICY, "same-origin"),
-        (header::CACHE_CONTROL, "no-store"),
-    ] {
-        response.headers_mut().insert(name, header::HeaderValue::from_static(value));
-    }
-    response
 }

@@ -1,8 +1,10 @@
-//! `wego-play`: a client whose screen is a page on loopback.
+//! `wego-play`: a client whose screen is a page on loopback, or a gateway that hosts the page for many.
 
 mod address;
 mod backend;
+mod gateway;
 mod http;
+mod page;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -13,7 +15,10 @@ use wego_client::json::{Game, Viewer};
 
 use self::backend::Backend;
 
-/// Plays on a wego server, or shows a replay, in your browser.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Plays on a wego server, or shows a replay, in your browser. With --listen, it hosts the page for others.
 #[derive(Parser)]
 #[command(name = "wego-play", version)]
 struct Arguments {
@@ -41,19 +46,26 @@ struct Arguments {
     /// Only print the page's address
     #[arg(long)]
     no_browser: bool,
+    #[command(flatten)]
+    hosting: gateway::Flags,
 }
 
 fn run(arguments: Arguments) -> anyhow::Result<()> {
-    let Arguments { server, name, ticket, server_key, profile, replay, port, no_browser } =
+    let Arguments { server, name, ticket, server_key, profile, replay, port, no_browser, hosting } =
         arguments;
+    let mut options = serde_json::json!({
+        "server": server[0], "more_servers": server[1..], "server_key": server_key,
+    });
+    if let Some(listen) = hosting.listen {
+        anyhow::ensure!(ticket.is_none(), "a gateway takes no ticket: each player brings his own");
+        return gateway::run(listen, hosting, &options.to_string());
+    }
     let backend = match replay {
         Some(file) => Backend::Replay(Box::new(Viewer::open(&file)?)),
         None => {
             let profile = profile.map(|folder| folder.to_string_lossy().into_owned());
-            let options = serde_json::json!({
-                "server": server[0], "more_servers": server[1..], "name": name, "ticket": ticket,
-                "server_key": server_key, "profile": profile,
-            });
+            (options["name"], options["ticket"]) = (name.into(), ticket.into());
+            options["profile"] = profile.into();
             Backend::Live(Box::new(Game::open(&options.to_string())?))
         }
     };

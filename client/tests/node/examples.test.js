@@ -1,14 +1,10 @@
 // The examples need no browser, but do need a C compiler and Python.
 
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { promisify } from "node:util";
-import { program, startServer } from "./rig.js";
-
-const run = async (file, ...flags) => (await promisify(execFile)(file, flags, { timeout: 120_000 })).stdout;
+import { program, run, startServer } from "./rig.js";
 
 test("the Rust example is short, and plays a battle", async (t) => {
   assert.ok(readFileSync("client/examples/battle.rs", "utf8").split("\n").length < 60);

@@ -2,8 +2,8 @@
 
 import { openPage, playerFlags, startPlay, startPuppet, startServer } from "./rig.js";
 
-const modes = (ruleset, map, squad) => `default = "duel"
-  modes.duel = { ruleset = "${ruleset}", teams = 2, maps = ["${map}"], squads = ["${squad}"] }`;
+export const modes = (ruleset, map, squad, teams = 2) => `default = "duel"
+  modes.duel = { ruleset = "${ruleset}", teams = ${teams}, maps = ["${map}"], squads = ["${squad}"] }`;
 
 export const SURE_HITS = [
   "fire.min_chance=100",

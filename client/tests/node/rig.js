@@ -1,13 +1,14 @@
 // Real programs and a real browser, for one test. PROGRAMS names the folder that they were built in.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
+import { promisify } from "node:util";
 import { chromium } from "playwright-core";
 
 export const program = (name) => resolve(process.env.PROGRAMS ?? "target/debug", name);
@@ -15,7 +16,7 @@ export const program = (name) => resolve(process.env.PROGRAMS ?? "target/debug",
 const undoings = new WeakMap();
 
 /** After the test, and before what was started earlier. */
-function atTheEnd(test, undo) {
+export function atTheEnd(test, undo) {
   if (!undoings.has(test)) {
     undoings.set(test, []);
     test.after(async () => {
@@ -31,19 +32,32 @@ function atTheEnd(test, undo) {
 }
 
 /** Starts a program, and returns it with the first match in what it prints. */
-async function start(test, name, flags, pattern) {
-  const child = spawn(program(name), flags);
+export async function start(test, file, flags, pattern, options = {}) {
+  const child = spawn(file, flags, options);
   atTheEnd(test, () => child.kill("SIGKILL"));
   const lines = [];
   const found = await new Promise((resolve, reject) => {
-    child.on("close", () => reject(new Error(`${name} ended: ${lines.join("\n")}`)));
+    child.on("close", () => reject(new Error(`${file} ended: ${lines.join("\n")}`)));
     for (const input of [child.stdout, child.stderr]) {
-      createInterface({ input }).on("line", (line) =>
-        pattern.test(line) ? resolve(pattern.exec(line)[1]) : lines.push(line),
-      );
+      createInterface({ input }).on("line", (line) => {
+        lines.push(line);
+        if (pattern.test(line)) resolve(pattern.exec(line)[1]);
+      });
     }
   });
-  return { child, found };
+  return { child, found, lines };
+}
+
+/** Runs a program to its end, and returns what it printed. */
+export const run = async (file, ...flags) => (await promisify(execFile)(file, flags, { timeout: 180_000 })).stdout;
+
+/** Waits until `read` finds something. */
+export async function eventually(read, what = read) {
+  for (const started = Date.now(); Date.now() - started < 60_000; await setTimeout(10)) {
+    const found = await read();
+    if (found) return found;
+  }
+  assert.fail(`gave up waiting for ${what}`);
 }
 
 export async function startServer(test, files = {}, settings = []) {
@@ -62,14 +76,14 @@ export async function startServer(test, files = {}, settings = []) {
     join(folder, "data"),
     ...all.map((each) => `--set=${each}`),
   ];
-  const launch = (address) => start(test, "wego-server", [...flags, "--listen", address], /udp=(\S+)/);
+  const launch = (address) => start(test, program("wego-server"), [...flags, "--listen", address], /udp=(\S+)/);
   const { child, found: address } = await launch("127.0.0.1:0");
   const stop = () => child.kill() && once(child, "exit");
   return { folder, address, stop, startAgain: () => launch(address) };
 }
 
 export async function startPlay(test, flags) {
-  return (await start(test, "wego-play", ["--no-browser", ...flags], /Play at (\S+)/)).found;
+  return (await start(test, program("wego-play"), ["--no-browser", ...flags], /Play at (\S+)/)).found;
 }
 
 export const playerFlags = (server, name) => [
@@ -99,18 +113,12 @@ export async function startPuppet(test, server, name) {
     return reply;
   }
   /** Waits until `read` finds something in his state. */
-  async function until(read) {
-    for (const started = Date.now(); Date.now() - started < 30_000; await setTimeout(30)) {
-      const found = read(await command("state"));
-      if (found) return found;
-    }
-    assert.fail(`${name} never had ${read}`);
-  }
+  const until = (read) => eventually(async () => read(await command("state")), `${name} to have ${read}`);
   return { command, until, url: url.href };
 }
 
-/** A page that fails the test if it throws, or breaks its content policy. */
-export async function openPage(test, url, options = {}) {
+/** A page that fails the test if it throws, or breaks its content policy. `prepare` gets it before it loads. */
+export async function openPage(test, url, { prepare, ...options } = {}) {
   const browser = await chromium.launch({
     executablePath: process.env.CHROMIUM ?? onPath("chromium"),
     args: ["--disable-background-networking", "--disable-component-update"],
@@ -124,6 +132,7 @@ export async function openPage(test, url, options = {}) {
     await browser.close();
     assert.deepEqual(faults, []);
   });
+  await prepare?.(page);
   await page.goto(url);
   return new Screen(page);
 }

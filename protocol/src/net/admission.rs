@@ -92,11 +92,14 @@ impl Admission {
         }
     }
 
+    pub(super) fn is_exempt(&self, from: IpAddr) -> bool {
+        self.limits.exempt.iter().any(|network| network.contains(&from.to_canonical()))
+    }
+
     /// What an address counts under, unless it is exempt.
     fn key(&self, from: IpAddr) -> Option<IpAddr> {
         let from = from.to_canonical();
-        let exempt =
-            from.is_loopback() || self.limits.exempt.iter().any(|network| network.contains(&from));
+        let exempt = from.is_loopback() || self.is_exempt(from);
         (!exempt).then(|| match from {
             IpAddr::V4(_) => from,
             IpAddr::V6(ip) => IpAddr::V6((ip.to_bits() >> 64 << 64).into()),

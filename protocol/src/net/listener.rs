@@ -210,6 +210,11 @@ impl Listener {
         self.peers.get(&peer).map(|known| (known.path.remote, known.session.last_heard))
     }
 
+    /// Whether an address is in one of the networks that the limits list as exempt.
+    pub fn is_exempt(&self, address: std::net::IpAddr) -> bool {
+        self.admission.is_exempt(address)
+    }
+
     /// Asks a peer for a sign of life, unless it already owes an acknowledgement.
     pub fn ping(&mut self, peer: PeerId) {
         if let Some(known) = self.peers.get_mut(&peer).filter(|it| !it.session.outbox.awaits_ack())

@@ -15,7 +15,7 @@ use crate::metrics as names;
 const MANY: usize = 20;
 const SAMPLE: usize = 8;
 const ANSWER_MS: u64 = 1000;
-/// A client that is connected says something at least this often.
+/// A client that is connected says something at least this often, except while it watches a round.
 const QUIET_MS: u64 = 6000;
 
 pub(super) struct Reach {
@@ -47,9 +47,11 @@ fn source(address: IpAddr) -> IpAddr {
 /// How many sources these sessions have, and how many of them have been heard since this time.
 fn count_sources(listener: &Listener, peers: &[PeerId], since: Moment) -> (usize, usize) {
     let (mut all, mut heard) = (HashSet::new(), HashSet::new());
-    for (from, at) in peers.iter().filter_map(|peer| listener.last_heard(*peer)) {
-        all.insert(source(from.ip()));
-        heard.extend((at >= since).then(|| source(from.ip())));
+    for (peer, (from, at)) in peers.iter().filter_map(|it| Some((it, listener.last_heard(*it)?))) {
+        // A gateway speaks for many people, so each session of an exempt network counts.
+        let source = (source(from.ip()), listener.is_exempt(from.ip()).then_some(peer));
+        all.insert(source);
+        heard.extend((at >= since).then_some(source));
     }
     (all.len(), heard.len())
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde_json::Value;
 use wego_bots::Swarm;
 
-use crate::running::{Server, bots, free_address, run, wait_for};
+use crate::running::{Server, bots, free_address, request, run, wait_for};
 
 fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
@@ -54,17 +54,21 @@ fn every_alert_has_a_test_and_a_runbook_entry_and_uses_metrics_that_exist() {
     }
     let server = Server::start(&[]);
     let page = server.get("/metrics");
-    for metric in alerts
-        .split(|c: char| !c.is_ascii_lowercase() && c != '_')
-        .filter(|word| word.starts_with("wego_"))
-    {
+    for metric in metrics_of_alerts().iter().filter(|metric| !metric.starts_with("wego_play_")) {
         assert!(page.contains(&format!("\n{metric}")) || !cfg!(target_os = "linux"), "{metric}");
     }
 }
 
-struct Prometheus(Child);
+fn metrics_of_alerts() -> Vec<String> {
+    let alerts = std::fs::read_to_string(root().join("dashboards/alerts.yaml")).unwrap();
+    let words = alerts.split(|c: char| !c.is_ascii_lowercase() && c != '_');
+    words.filter(|word| word.starts_with("wego_")).map(str::to_owned).collect()
+}
 
-impl Drop for Prometheus {
+/// It is ended when dropped.
+struct Process(Child);
+
+impl Drop for Process {
     fn drop(&mut self) {
         self.0.kill().ok();
         self.0.wait().ok();
@@ -76,8 +80,8 @@ fn promtool(arguments: &[&str]) -> (bool, String) {
 }
 
 #[test]
-#[ignore = "needs Prometheus"]
-fn prometheus_scrapes_two_servers_under_swarms_and_every_panel_has_data() {
+#[ignore = "needs Prometheus, and a debug build of wego-play"]
+fn prometheus_scrapes_two_servers_and_a_gateway_under_swarms_and_every_panel_has_data() {
     for check in [
         ["check", "config", "deploy/prometheus.yaml"],
         ["test", "rules", "dashboards/alerts.test.yaml"],
@@ -87,8 +91,13 @@ fn prometheus_scrapes_two_servers_under_swarms_and_every_panel_has_data() {
     }
     let servers = [Server::start(&["arena.round_cap=15"]), Server::start(&["net.sessions=38"])];
     let (folder, address) = (tempfile::tempdir().unwrap(), free_address());
+    let (page, probes) = (free_address(), free_address());
+    let mut play = Command::new(Path::new(env!("CARGO_TARGET_TMPDIR")).join("../debug/wego-play"));
+    let flags = [("server", servers[0].udp), ("listen", page), ("http", probes)];
+    let _gateway =
+        Process(play.args(flags.map(|(flag, at)| format!("--{flag}={at}"))).spawn().unwrap());
     let targets =
-        [servers[0].http, servers[1].http, free_address()].map(|target| target.to_string());
+        [servers[0].http, servers[1].http, free_address(), probes].map(|target| target.to_string());
     let config = format!(
         "{{global: {{scrape_interval: 1s}}, scrape_configs: [{{job_name: wego, static_configs: [{{targets: {targets:?}}}]}}]}}"
     );
@@ -99,11 +108,11 @@ fn prometheus_scrapes_two_servers_under_swarms_and_every_panel_has_data() {
         "--storage.tsdb.path=data",
         &format!("--web.listen-address={address}"),
     ]);
-    let _prometheus = Prometheus(command.stderr(Stdio::null()).spawn().unwrap());
+    let _prometheus = Process(command.stderr(Stdio::null()).spawn().unwrap());
     let query = |expression: &str| {
         promtool(&["query", "instant", &format!("http://{address}"), expression]).1
     };
-    wait_for("the first scrape", || query("sum(up)").contains("=> 2").then_some(()));
+    wait_for("the first scrape", || query("sum(up)").contains("=> 3").then_some(()));
 
     // Each kind of refusal needs a cause: a full server, and a mode that does not exist.
     let swarms = [(0, 40, false, ""), (1, 40, true, ""), (0, 1, false, "chess")].map(
@@ -116,6 +125,9 @@ fn prometheus_scrapes_two_servers_under_swarms_and_every_panel_has_data() {
     let (server, metrics) =
         (format!("--server={}", servers[0].udp), format!("--metrics={}", targets[2]));
     let (code, summary) = bots(&[&server, &metrics, "--script=smoke", "--duration=15s"]);
+    assert_eq!(code, 0, "{summary}");
+    let (code, summary) =
+        bots(&[&format!("--gateway=ws://{page}"), "--players=2", "--duration=3s"]);
     assert_eq!(code, 0, "{summary}");
     assert_eq!(swarms.map(|swarm| swarm.join().unwrap().desyncs), [0; 3]);
     for panel in panels().concat() {
@@ -140,13 +152,14 @@ fn prometheus_scrapes_two_servers_under_swarms_and_every_panel_has_data() {
     ] {
         assert!(query(&format!("sum(wego_{moved}) > 0")).contains("=> "), "{moved}");
     }
-    let mut lint =
-        Command::new("promtool").args(["check", "metrics"]).stdin(Stdio::piped()).spawn().unwrap();
-    let page = servers[0].get("/metrics");
-    lint.stdin
-        .take()
-        .unwrap()
-        .write_all(page.split_once("\r\n\r\n").unwrap().1.as_bytes())
-        .unwrap();
-    assert!(lint.wait().unwrap().success());
+    for metric in metrics_of_alerts().iter().filter(|metric| metric.starts_with("wego_play_")) {
+        assert!(query(metric).contains("=> "), "{metric}");
+    }
+    for page in [servers[0].http, probes].map(|address| request(address, "GET", "/metrics", "")) {
+        let mut lint = Command::new("promtool");
+        let mut lint = lint.args(["check", "metrics"]).stdin(Stdio::piped()).spawn().unwrap();
+        let body = page.split_once("\r\n\r\n").unwrap().1;
+        lint.stdin.take().unwrap().write_all(body.as_bytes()).unwrap();
+        assert!(lint.wait().unwrap().success());
+    }
 }

@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
-use serde_json::{Value, json};
 use wego_protocol::Cell;
 use wego_protocol::world::{Atlas, Location};
 
 use super::layout::lay_out;
+use crate::json::shapes::{self, Place};
 
 #[derive(Default)]
 pub(super) struct Chart {
@@ -50,29 +50,31 @@ impl Chart {
         self.atlas.locations[self.atlas.find(place)?].hospital
     }
 
-    /// How many exits away a place is, and where the first of them leads.
-    pub(super) fn way_to(&self, place: &str) -> (Option<u32>, Option<&str>) {
-        let way = self.atlas.find(place).and_then(|at| self.ways[at]);
-        (way.map(|way| way.exits), way.and_then(|way| way.via).map(|at| self.name(at)))
+    pub(super) fn way_to(&self, place: &str) -> shapes::Way {
+        self.describe_way(self.atlas.find(place).and_then(|at| self.ways[at]))
     }
 
     /// `None` until he has been sent a map.
-    pub(super) fn describe(&self) -> Option<Value> {
+    pub(super) fn describe(&self) -> Option<shapes::Atlas> {
         let spots = lay_out(&self.atlas);
-        let place = |((location, spot), way): ((&Location, &[i32; 2]), &Option<Way>)| {
-            let exits = location.exits.iter().map(|exit| self.name(exit.to.into()));
-            let name_of = |at: Option<usize>| at.map(|at| self.name(at));
-            json!({
-                "name": location.name, "city": location.hospital.is_some(), "at": spot,
-                "exits": exits.collect::<Value>(), "exits_away": way.map(|way| way.exits),
-                "via": way.and_then(|way| name_of(way.via)), "from": way.and_then(|way| name_of(way.from)),
-            })
+        let place = |((location, spot), way): ((&Location, &[i32; 2]), &Option<Way>)| Place {
+            name: location.name.clone(),
+            city: location.hospital.is_some(),
+            at: *spot,
+            exits: location.exits.iter().map(|exit| self.name(exit.to.into())).collect(),
+            way: self.describe_way(*way),
+            from: way.and_then(|way| way.from).map(|at| self.name(at)),
         };
         let places = self.atlas.locations.iter().zip(&spots).zip(&self.ways).map(place);
-        (!spots.is_empty()).then(|| json!({ "places": places.collect::<Value>() }))
+        (!spots.is_empty()).then(|| shapes::Atlas { places: places.collect() })
     }
 
-    fn name(&self, at: usize) -> &str {
-        &self.atlas.locations[at].name
+    fn describe_way(&self, way: Option<Way>) -> shapes::Way {
+        let via = way.and_then(|way| way.via).map(|at| self.name(at));
+        shapes::Way { exits_away: way.map(|way| way.exits), via }
+    }
+
+    fn name(&self, at: usize) -> String {
+        self.atlas.locations[at].name.clone()
     }
 }

@@ -3,13 +3,12 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use serde_json::{Value, json};
-use wego_protocol::world::{Blow, Corpse, Death, FatalRound, Killer, Report};
+use wego_protocol::world::{Blow, Corpse, Death, FatalRound, Killer, Loss, Report};
 use wego_sim::Knowledge;
 
 use super::chart::Chart;
-use crate::json::describe::{self, id};
-use crate::json::{film, gear};
+use crate::json::shapes::{self, Footage, KillerKind, LostItems};
+use crate::json::{describe, film, gear};
 
 /// Each has the time at which it was told, from which its timers count.
 #[derive(Default)]
@@ -30,31 +29,36 @@ impl Deaths {
         self.report.take().is_some()
     }
 
-    pub(super) fn report(&self, now: Instant, chart: &Chart) -> Option<Value> {
+    pub(super) fn report(&self, now: Instant, chart: &Chart) -> Option<shapes::Death> {
         let (told, report) = self.report.as_ref()?;
-        let (passed, Blow { by, weapon, direction, zone }) = (ms_between(*told, now), &report.blow);
+        let (passed, Blow { by, weapon, direction, zone }) =
+            (ms_between(*told, now), report.blow.clone());
         let (kind, name) = match by {
-            Killer::Unseen => ("unseen", None),
-            Killer::Player(name) => ("player", Some(name)),
-            Killer::Npc(name) => ("npc", Some(name)),
-            Killer::Himself => ("own", None),
+            Killer::Unseen => (KillerKind::Unseen, None),
+            Killer::Player(name) => (KillerKind::Player, Some(name)),
+            Killer::Npc(name) => (KillerKind::Npc, Some(name)),
+            Killer::Himself => (KillerKind::Own, None),
         };
-        Some(json!({
-            "killer": { "kind": kind, "name": name, "weapon": weapon, "direction": direction, "zone": zone },
-            "away": report.away, "ms_ago": report.ms_ago.saturating_add(passed), "lost": report.lost,
-            "corpse": corpse(&report.corpse, passed, chart), "has_film": report.round.is_some(),
-        }))
+        let lost = |Loss { kind, count, cartridges }| LostItems { kind, count, cartridges };
+        Some(shapes::Death {
+            killer: shapes::Killer { kind, name, weapon, direction, zone },
+            away: report.away,
+            ms_ago: report.ms_ago.saturating_add(passed),
+            lost: report.lost.iter().cloned().map(lost).collect(),
+            corpse: corpse(&report.corpse, passed, chart),
+            has_film: report.round.is_some(),
+        })
     }
 
     /// Those that still lie.
-    pub(super) fn corpses(&self, now: Instant, chart: &Chart) -> Vec<Value> {
+    pub(super) fn corpses(&self, now: Instant, chart: &Chart) -> Vec<shapes::Corpse> {
         let all = self.corpses.iter().map(|(told, his)| (his, ms_between(*told, now)));
         let lying = all.filter(|(his, passed)| his.ms_left > *passed);
         lying.map(|(his, passed)| corpse(his, passed, chart)).collect()
     }
 
     /// `None` if there is none, or it cannot be read.
-    pub(super) fn fatal_round(&self) -> Option<Value> {
+    pub(super) fn fatal_round(&self) -> Option<Footage> {
         let FatalRound { rules, map, team, seat, footage } =
             self.report.as_ref()?.1.round.as_ref()?;
         let (view, story, update) = footage.read().ok()?;
@@ -63,19 +67,22 @@ impl Deaths {
         let mut after = before.clone();
         // Nothing is planned from it, so it is worth showing even if it is out of step.
         after.apply(&story, &update).ok();
-        Some(json!({
-            "map": describe::map(&map.name, after.rules(), after.terrain(), after.landmarks()),
-            "piles": gear::piles(&before), "film": film::of_a_side(&before, &story, &after),
-        }))
+        Some(Footage {
+            map: describe::map(&map.name, after.rules(), after.terrain(), after.landmarks()),
+            piles: gear::piles(&before),
+            film: film::of_a_side(&before, &story, &after),
+        })
     }
 }
 
-fn corpse(corpse: &Corpse, passed_ms: u64, chart: &Chart) -> Value {
-    let (exits_away, via) = chart.way_to(&corpse.place);
-    json!({
-        "place": corpse.place, "cell": corpse.cell, "pile": id(corpse.pile),
-        "ms_left": corpse.ms_left.saturating_sub(passed_ms), "exits_away": exits_away, "via": via,
-    })
+fn corpse(corpse: &Corpse, passed_ms: u64, chart: &Chart) -> shapes::Corpse {
+    shapes::Corpse {
+        place: corpse.place.clone(),
+        cell: corpse.cell,
+        pile: corpse.pile.into(),
+        ms_left: corpse.ms_left.saturating_sub(passed_ms),
+        way: chart.way_to(&corpse.place),
+    }
 }
 
 fn ms_between(earlier: Instant, later: Instant) -> u64 {

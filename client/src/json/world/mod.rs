@@ -8,12 +8,12 @@ mod tests;
 
 use std::time::Instant;
 
-use serde_json::{Value, json};
 use wego_protocol::world::{Atlas, Company, Death, Member};
 
 use self::chart::Chart;
 use self::deaths::Deaths;
 use super::Failure;
+use super::shapes::{self, Companion, Event, Footage, State};
 use crate::{Battle, Client, Notice, Request};
 
 /// A method that takes in a notice returns its event.
@@ -54,28 +54,28 @@ impl World {
         }
     }
 
-    pub(super) fn take_atlas(&mut self, atlas: Atlas) -> Value {
+    pub(super) fn take_atlas(&mut self, atlas: Atlas) -> Event {
         self.chart = Chart::new(atlas, &self.here);
-        json!({ "event": "atlas" })
+        Event::Atlas
     }
 
-    pub(super) fn take_company(&mut self, company: Company) -> Value {
+    pub(super) fn take_company(&mut self, company: Company) -> Event {
         company.apply(&mut self.members);
-        json!({ "event": "company" })
+        Event::Company
     }
 
-    pub(super) fn take_death(&mut self, death: Death) -> Value {
-        let event = if death.report.is_some() { "died" } else { "corpses" };
+    pub(super) fn take_death(&mut self, death: Death) -> Event {
+        let event = if death.report.is_some() { Event::Died } else { Event::Corpses };
         self.deaths.take(death, Instant::now());
-        json!({ "event": event })
+        event
     }
 
-    pub(super) fn atlas(&self) -> Result<Value, Failure> {
+    pub(super) fn atlas(&self) -> Result<shapes::Atlas, Failure> {
         let none = || Failure::new("no_atlas", "the server has sent no map of the world");
         self.chart.describe().ok_or_else(none)
     }
 
-    pub(super) fn fatal_round(&self) -> Result<Value, Failure> {
+    pub(super) fn fatal_round(&self) -> Result<Footage, Failure> {
         let none = || Failure::new("no_film", "there is no fatal round to show");
         self.deaths.fatal_round().ok_or_else(none)
     }
@@ -88,32 +88,34 @@ impl World {
         }
     }
 
-    /// Adds its keys to the state.
-    pub(super) fn describe(&self, state: &mut Value, battle: Option<&Battle>) {
-        let (now, location) = (Instant::now(), battle.filter(|it| it.briefing().location));
-        let joining = self.joining.as_ref().map(|Joining { place, round, deadline }| {
+    /// Fills in its part of the state.
+    pub(super) fn describe(&self, state: &mut State, battle: Option<&Battle>) {
+        let now = Instant::now();
+        state.joining = self.joining.as_ref().map(|Joining { place, round, deadline }| {
             let ms_left = deadline.saturating_duration_since(now).as_millis() as u64;
-            json!({ "place": place, "round": round, "ms_left": ms_left })
+            shapes::Joining { place: place.clone(), round: *round, ms_left }
         });
-        state["joining"] = joining.into();
-        state["company"] = location.map_or_else(|| json!([]), |it| self.company(it));
-        state["death"] = location.and_then(|_| self.deaths.report(now, &self.chart)).into();
-        state["corpses"] =
-            location.map_or_else(Vec::new, |_| self.deaths.corpses(now, &self.chart)).into();
-        if let Some(shown) = state["battle"].as_object_mut() {
-            let hospital = location.and_then(|it| self.chart.hospital(&it.briefing().mode));
-            shown.insert("joining".into(), self.joining.is_some().into());
-            shown.insert("hospital".into(), json!(hospital));
+        let (Some(battle), Some(shown)) = (battle, &mut state.battle) else { return };
+        shown.joining = self.joining.is_some();
+        if battle.briefing().location {
+            shown.hospital = self.chart.hospital(&battle.briefing().mode);
+            state.company = self.company(battle);
+            state.death = self.deaths.report(now, &self.chart);
+            state.corpses = self.deaths.corpses(now, &self.chart);
         }
     }
 
-    fn company(&self, battle: &Battle) -> Value {
+    fn company(&self, battle: &Battle) -> Vec<Companion> {
         let knowledge = battle.knowledge();
         let own = knowledge.squad().next().and_then(|seen| knowledge.view().profile(seen.id));
         let own = own.and_then(|own| self.members.iter().position(|it| it.name == own.name));
         // The list can be a second behind the battle's end.
         let is_fighting = !battle.is_travelling();
-        let describe = |(at, Member { name, awaited }): (usize, &Member)| json!({ "name": name, "awaited": *awaited && is_fighting, "own": own == Some(at) });
+        let describe = |(at, Member { name, awaited }): (usize, &Member)| Companion {
+            name: name.clone(),
+            awaited: *awaited && is_fighting,
+            own: own == Some(at),
+        };
         self.members.iter().enumerate().map(describe).collect()
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use serde_json::json;
 use wego_protocol::Facing::{self, E, N, S, W};
 use wego_protocol::world::{Blow, Corpse, Exit, FatalRound, Footage, Location, Report};
 use wego_protocol::{Cell, Ground, KnownMap, Landmarks, PileId, Seat, Team};
@@ -41,6 +42,10 @@ fn death(round: Option<FatalRound>) -> Death {
     Death { report: Some(report), corpses: vec![corpse] }
 }
 
+fn way(exits_away: Option<u32>, via: Option<&str>) -> serde_json::Value {
+    json!({ "exits_away": exits_away, "via": via })
+}
+
 #[test]
 fn each_place_lies_on_the_side_where_its_exit_is() {
     assert_eq!(lay_out(&loop_below_a_row()), [[0, 0], [1, 0], [2, 0], [3, 0], [1, 1], [3, 1]]);
@@ -64,18 +69,18 @@ fn in_the_largest_worlds_no_two_places_share_a_spot() {
 #[test]
 fn the_way_to_a_place_takes_the_fewest_exits_and_none_backwards() {
     let chart = Chart::new(loop_below_a_row(), "0004");
-    assert_eq!(chart.way_to("0004"), (Some(0), None));
-    assert_eq!(chart.way_to("0003"), (Some(2), Some("0005")));
-    assert_eq!(chart.way_to("gone"), (None, None));
+    assert_eq!(json!(chart.way_to("0004")), way(Some(0), None));
+    assert_eq!(json!(chart.way_to("0003")), way(Some(2), Some("0005")));
+    assert_eq!(json!(chart.way_to("gone")), way(None, None));
     let downhill = atlas(2, |at| if at == 0 { vec![(1, E)] } else { vec![] });
-    assert_eq!(Chart::new(downhill, "0001").way_to("0000"), (None, None));
+    assert_eq!(json!(Chart::new(downhill, "0001").way_to("0000")), way(None, None));
 }
 
 #[test]
 fn an_exit_that_leads_out_of_the_atlas_is_left_out() {
     let broken = Atlas { start: 9, ..atlas(1, |_| vec![(9, E)]) };
     let described = Chart::new(broken, "0000").describe().unwrap();
-    assert_eq!(described["places"][0]["exits"], json!([]));
+    assert!(described.places[0].exits.is_empty());
 }
 
 #[test]
@@ -86,14 +91,14 @@ fn a_corpse_counts_down_and_goes_while_the_report_stays_until_it_is_dismissed() 
     deaths.take(death(None), told);
     deaths.take(Death { report: None, ..death(None) }, told);
     assert_eq!(
-        deaths.corpses(after(1000), &chart),
-        [
-            json!({ "place": "0003", "cell": [1, 2], "pile": "7", "ms_left": 59_000, "exits_away": 3, "via": "0001" })
-        ]
+        json!(deaths.corpses(after(1000), &chart)),
+        json!([
+            { "place": "0003", "cell": [1, 2], "pile": "7", "ms_left": 59_000, "exits_away": 3, "via": "0001" }
+        ])
     );
     assert!(deaths.corpses(after(60_000), &chart).is_empty());
     let report = deaths.report(after(70_000), &chart).unwrap();
-    assert_eq!((&report["ms_ago"], &report["corpse"]["ms_left"]), (&json!(70_005), &json!(0)));
+    assert_eq!((report.ms_ago, report.corpse.ms_left), (70_005, 0));
     assert!(deaths.dismiss() && deaths.report(told, &chart).is_none());
 }
 

@@ -1,0 +1,80 @@
+//! What a game is told.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Ending, Film, Loss, Offer};
+use crate::json::id::Id;
+use crate::json::written::Written;
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(tag = "event", rename_all = "snake_case")]
+#[schemars(rename = "GameEvent")]
+pub(in crate::json) enum Event {
+    /// He is logged in.
+    Connected { account: String },
+    /// The session has ended. Unless it is `retrying`, nothing follows.
+    Disconnected {
+        #[serde(flatten)]
+        loss: Box<Loss>,
+        server: String,
+        retrying: bool,
+    },
+    /// He is in no queue and no room.
+    Idle,
+    /// He is in a queue or a room, or that has changed.
+    Waiting,
+    /// He has his seat, is back in it, or has come to a location.
+    Joined { place: String, same_simulation: bool },
+    /// He has come to a location that is in battle, and waits to be let in.
+    Joining { place: String },
+    /// A location's battle has started or ended.
+    Scene { in_battle: bool },
+    /// `planning` or `playback` has begun.
+    Phase { round: u32, phase: &'static str },
+    /// The server holds his latest plan.
+    PlanStands { round: u32 },
+    /// Someone has become ready, or is no longer.
+    Readiness,
+    /// A round has been played.
+    RoundPlayed { round: u32, film: Written<Film> },
+    /// One round was played while the connection was lost.
+    RoundMissed { round: u32, film: Written<Film> },
+    /// Time has passed in a location.
+    Passed { film: Written<Film> },
+    /// Someone has dropped, is back or is out.
+    Roll { text: String },
+    /// The battle is over.
+    Ended {
+        #[serde(flatten)]
+        ending: Box<Ending>,
+        /// The replay's file in base64. Null if it is over 16 MB.
+        replay_file: Option<String>,
+    },
+    /// A battle ended while he was away.
+    Missed {
+        #[serde(flatten)]
+        ending: Box<Ending>,
+    },
+    /// Others wait to play the last battle again.
+    Rematch {
+        #[serde(flatten)]
+        offer: Offer,
+    },
+    /// The server has refused what was sent.
+    Refused { reason: &'static str, text: String, soldier: Option<Id>, order: Option<u8> },
+    /// A player has spoken.
+    Chat { name: String, text: String, team_only: bool },
+    /// The host has spoken.
+    Announcement { text: String },
+    /// The server is about to restart, or is no longer.
+    Draining { on: bool },
+    /// The map of the world can be asked for.
+    Atlas,
+    /// Those in his location have changed.
+    Company,
+    /// There is a report of his death.
+    Died,
+    /// His corpses have changed.
+    Corpses,
+}
