@@ -115,6 +115,7 @@ interface Change {
   op: string;
   /** A JSON Pointer. It is empty for the whole state. */
   path: string;
+  /** The new value there. */
   value: any;
 }
 

@@ -29,7 +29,7 @@ export const scene = {
   tool: /** @type {"move" | "shoot" | "turn" | "interact" | "throw"} */ ("move"),
   run: false,
   long: false,
-  fireMode: "single",
+  fireMode: /** @type {FireMode} */ ("single"),
   grenade: "",
   /** Whether a click on a soldier adds him to the selection, as Shift does. */
   adding: false,

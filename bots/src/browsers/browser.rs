@@ -125,7 +125,7 @@ impl<'a> Browser<'a> {
         let (name, reply) = (command["command"].clone(), tab.ask(command).await?);
         match reply.error.as_deref() {
             Some("too_fast") => self.tally.too_fast(),
-            Some(why) if !TOO_LATE.contains(&why) => {
+            Some(why) if !TOO_LATE.contains(&why) && !tab.is_overtaken() => {
                 let text = reply.text.unwrap_or_default();
                 return Err(Trouble::Fault(format!("{name} is refused: {text}")));
             }

@@ -99,6 +99,13 @@ impl Tab {
         }
     }
 
+    /// Whether a round or the battle has ended, which the bot has yet to hear.
+    pub(super) fn is_overtaken(&self) -> bool {
+        self.events
+            .iter()
+            .any(|told| matches!(told.event.as_deref(), Some("round_played" | "ended")))
+    }
+
     pub(super) async fn next_event(&mut self) -> Result<Told, Trouble> {
         match self.events.pop_front() {
             Some(event) => Ok(event),

@@ -57,6 +57,7 @@ listeners.push(({ event }) => event === "round_played" && learnt.has("move") && 
 
 /** @param {Battle} battle */
 export function showCoach(battle) {
+  /** @type {Set<string>} */
   const given = new Set(battle.plan.flatMap(({ actions }) => actions.map(({ order }) => order.order)));
   const done = LESSONS.filter(({ name, orders }) => !learnt.has(name) && orders.some((order) => given.has(order)));
   if (done.length > 0 && battle.phase === "planning") learn(done.map(({ name }) => name));

@@ -11,13 +11,13 @@ const CONDITIONS = ["Near death", "Badly hurt", "Hurt", "Barely hurt, if at all"
 export function showInspected({ soldiers }) {
   const soldier = scene.showing ? undefined : soldiers.find((each) => each.id === scene.inspected && isFoe(each));
   if (!soldier) return fill("popup");
-  const { id, name, side, red, health, weapon, armor = [] } = soldier;
+  const { id, name, side, red, health, weapon, armor } = soldier;
   const quarter = Math.ceil((4 * health) / (scene.map?.full_health ?? 100));
   const facts = [
     `${side === "npc" ? "Not a player" : "Player"}, ${red ? "RED" : "not RED"}`,
     CONDITIONS[quarter - 1],
     `Weapon: ${weapon ? itemName(weapon) : "none"}`,
-    `Armor: ${armor.map(itemName).join(", ") || "none"}`,
+    `Armor: ${armor?.map(itemName).join(", ") || "none"}`,
   ];
   const close = () => choose({ inspected: "" });
   const attack = () => give({ order: "shoot", target: id, mode: scene.fireMode }).then(close);

@@ -65,7 +65,13 @@ export function journeyAt(now) {
       for (const soldier of soldiers)
         if (!cast.has(soldier.id)) cast.set(soldier.id, index === 0 ? soldier : { ...soldier, presence: "unseen" });
     const actions = [...pieces.flatMap(({ film }) => film.actions), ...foreseen].sort((a, b) => a.start - b.start);
-    joined = { cast: [...cast.values()], events: pieces.flatMap(({ film }) => film.events), actions };
+    joined = {
+      cast: [...cast.values()],
+      events: pieces.flatMap(({ film }) => film.events),
+      actions,
+      log: [],
+      piles: [],
+    };
   }
   playSounds(joined, Math.max(heardUntil, ms - LAG_MS), ms);
   heardUntil = ms;

@@ -107,7 +107,7 @@ function soundOf({ event, mode, weapon, damage, deed, soldier }, { cast }) {
   if (event === "step") return cast.find(({ id }) => id === soldier)?.side === "own" ? "step" : undefined;
   if (deed === "reloaded") return "reload";
   if (event === "armed" || ["stowed", "opened", "looted"].includes(deed ?? "")) return "handle";
-  return { died: "fall", blast: "blast", healed: "heal" }[event];
+  return /** @type {Record<string, string>} */ ({ died: "fall", blast: "blast", healed: "heal" })[event];
 }
 
 /**

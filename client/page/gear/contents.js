@@ -19,6 +19,7 @@ import { iconOf, picture } from "./icons.js";
 import { inRows, renew } from "./rows.js";
 import { headline, statsOf, wear } from "./stats.js";
 
+/** @type {Zone[]} */
 const ZONES = ["head", "chest", "belly", "arms", "legs", "feet"];
 
 const parts = {

@@ -59,7 +59,8 @@ const PICTURES = {
 };
 
 /** @param {ItemKind} weapon */
-function gunFor({ range = 0, magazine = 0 }) {
+function gunFor(weapon) {
+  const [range, magazine] = [weapon.range ?? 0, weapon.magazine ?? 0];
   if (range >= 15) return "marksman";
   if (range > 6) return "rifle";
   return magazine > 15 ? "carbine" : "pistol";

@@ -21,7 +21,7 @@ let [shown, folded] = ["", ""];
 
 /**
  * @param {SquadReport} squad
- * @param {Ending} ending
+ * @param {PastEnding} ending
  */
 function casualties({ name, team, own, departure, fallen, soldiers }, { winner, squads }) {
   const everyone = squads.flatMap((squad) => squad.soldiers.map(({ health }) => health));
@@ -42,7 +42,7 @@ function casualties({ name, team, own, departure, fallen, soldiers }, { winner, 
 }
 
 /**
- * @param {Ending} ending
+ * @param {PastEnding} ending
  * @param {State} state
  */
 function choices({ battle, replay, rematch }, { rematch: offer, connection }) {

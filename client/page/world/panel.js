@@ -22,7 +22,7 @@ function corpseButton(corpse) {
 }
 
 /**
- * @param {Member[]} company
+ * @param {Companion[]} company
  * @param {boolean} isPlanning
  */
 function headline(company, isPlanning) {
@@ -34,7 +34,7 @@ function headline(company, isPlanning) {
 }
 
 /**
- * @param {Member} member
+ * @param {Companion} member
  * @param {boolean} isPlanning
  */
 function memberRow({ name, awaited, own }, isPlanning) {

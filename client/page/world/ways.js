@@ -6,7 +6,7 @@ import { msLeft } from "./countdown.js";
 
 export const ownCorpses = () => scene.state?.corpses.filter((corpse) => msLeft(corpse) > 0) ?? [];
 
-/** @param {Way} way */
+/** @param {Place | Corpse} way */
 export function directions({ exits_away, via }) {
   if (exits_away === null) return "No exits lead there from here.";
   if (via === null) return "You are there now.";

@@ -55,9 +55,7 @@ pub(super) fn throw(
     let blast = centre.into_iter().flat_map(|centre| {
         let free =
             cells_around(terrain, centre, MAX_BLAST_RADIUS).filter(|at| terrain.is_free(*at));
-        free.filter_map(move |cell| {
-            Some([index_of(terrain, cell), throw.damage(centre, cell)?.into()])
-        })
+        free.filter_map(move |cell| Some([index_of(terrain, cell), throw.damage(centre, cell)?]))
     });
     let endangers = |cell| !red::endangered(knowledge, &Order::Throw { item, cell }).is_empty();
     Ok(Throw {

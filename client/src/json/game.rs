@@ -118,6 +118,14 @@ impl Game {
         self.connection.lost_by()
     }
 
+    /// Whether his side knows of few soldiers on a small map, if any, so that planning is quick.
+    pub fn is_small(&self) -> bool {
+        self.battle.iter().map(|shown| shown.battle().knowledge()).all(|known| {
+            let (width, height) = (known.terrain().width(), known.terrain().height());
+            known.view().soldiers.len() <= 48 && u32::from(width) * u32::from(height) <= 128 * 128
+        })
+    }
+
     /// While this is false, `open_replay` is refused as `busy`.
     pub fn allow_replays(&mut self, is_allowed: bool) {
         self.shelf.may_open = is_allowed;

@@ -12,6 +12,7 @@ mod chronicle;
 mod command;
 mod connection;
 mod describe;
+mod difference;
 mod edits;
 mod endings;
 mod film;

@@ -32,13 +32,16 @@ pub(super) fn too_large() -> Failure {
 }
 
 pub(super) fn unpack(file: &[u8]) -> Result<Vec<u8>, Failure> {
-    let unpacked = gzip::unpack(file, UNPACKED_BYTES).map_err(|why| {
-        Failure::new("bad_replay", format_args!("the replay cannot be unpacked: {why}"))
-    })?;
+    let is_packed = |bytes: &[u8]| bytes.first() == Some(&0x1f);
+    let unpacked = match is_packed(file) {
+        true => gzip::unpack(file, UNPACKED_BYTES).map_err(|why| {
+            Failure::new("bad_replay", format_args!("the replay cannot be unpacked: {why}"))
+        })?,
+        false => (file.len() <= UNPACKED_BYTES).then(|| file.to_vec()),
+    };
     let fits = |text: &Vec<u8>| {
         // The reader would unpack once more what was packed twice.
-        text.first() != Some(&0x1f)
-            && text.split(|byte| *byte == b'\n').all(|line| line.len() <= LINE_BYTES)
+        !is_packed(text) && text.split(|byte| *byte == b'\n').all(|line| line.len() <= LINE_BYTES)
     };
     unpacked.filter(fits).ok_or_else(too_large)
 }

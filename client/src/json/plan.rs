@@ -1,18 +1,50 @@
 //! A plan and its forecast, as JSON.
 
 use wego_protocol::{Gait, Millis, Order, Pose, Reason, SoldierId};
-use wego_sim::{Budget, Forecast, Planner, Rehearsal};
+use wego_sim::{Budget, Container, Forecast, Planner, Rehearsal, Soldier};
 
 use super::describe::weapon;
 use super::inventory;
 use super::order::JsonOrder;
 use super::shapes::{Action, Carried, Queue, Wait};
+use super::written::Written;
 
-/// One entry for each soldier of the squad.
-pub(super) fn queues(planner: &Planner) -> Vec<Queue> {
-    let forecasts = planner.knowledge().squad().filter_map(|seen| planner.forecast(seen.id));
-    let rehearsal = planner.rehearsal();
-    forecasts.filter_map(|forecast| queue(planner, forecast, &rehearsal)).collect()
+/// The state's `plan`, as it was last written. Most changes leave most of its queues as they were.
+#[derive(Default)]
+pub(super) struct Queues {
+    each: Vec<(Basis, Written<Queue>)>,
+    piles: Vec<Container>,
+}
+
+/// With the side's knowledge and the piles, it is all that a soldier's queue follows from.
+#[derive(PartialEq)]
+struct Basis {
+    orders: Vec<Order>,
+    forecast: Forecast,
+    afterwards: Soldier,
+}
+
+impl Queues {
+    /// One for each soldier of the squad. The planner must know the same as the last one did.
+    pub(super) fn update(&mut self, planner: &Planner) -> Vec<Written<Queue>> {
+        let (rehearsal, mut old) = (planner.rehearsal(), std::mem::take(&mut self.each));
+        old.retain(|_| self.piles == rehearsal.piles);
+        let write = |soldier: SoldierId| {
+            let basis = Basis {
+                orders: planner.orders(soldier).cloned().collect(),
+                forecast: planner.forecast(soldier)?.clone(),
+                afterwards: rehearsal.soldier(soldier)?.clone(),
+            };
+            let written = match old.iter().find(|(old, _)| *old == basis) {
+                Some((_, written)) => written.clone(),
+                None => Written::new(&queue(planner, &basis.forecast, &rehearsal)?),
+            };
+            Some((basis, written))
+        };
+        self.each = planner.knowledge().squad().map(|seen| seen.id).filter_map(write).collect();
+        self.piles = rehearsal.piles;
+        self.each.iter().map(|(_, written)| written.clone()).collect()
+    }
 }
 
 fn queue(planner: &Planner, forecast: &Forecast, rehearsal: &Rehearsal) -> Option<Queue> {

@@ -1,7 +1,7 @@
 //! The plan that is being made. Each change is sent at once, so that it stands even if he never says
 //! that he is ready.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
 use wego_protocol::net::Entropy;
@@ -20,6 +20,7 @@ pub(super) struct Planning {
     planner: Planner,
     /// The planner's queues, once they have been asked for.
     described: OnceCell<Vec<Written<Queue>>>,
+    queues: RefCell<plan::Queues>,
     edits: Edits,
     travel: TravelOrders,
     tactics: Tactics,
@@ -39,6 +40,7 @@ impl Planning {
         Self {
             planner: Planner::new(knowledge.clone()),
             described: OnceCell::new(),
+            queues: RefCell::default(),
             edits: Edits::default(),
             travel: TravelOrders::default(),
             tactics: Tactics::new(Seed(Entropy::system().bytes())),
@@ -60,12 +62,14 @@ impl Planning {
 
     /// The state's `plan`.
     pub(super) fn describe(&self) -> Vec<Written<Queue>> {
-        let write = || plan::queues(&self.planner).iter().map(Written::new).collect();
-        self.described.get_or_init(write).clone()
+        self.described.get_or_init(|| self.queues.borrow_mut().update(&self.planner)).clone()
     }
 
     fn replace(&mut self, planner: Planner) {
         let knows_the_same = std::ptr::eq(planner.knowledge(), self.planner.knowledge());
+        if !knows_the_same {
+            self.queues.take();
+        }
         if !knows_the_same || planner.plan() != self.planner.plan() {
             self.described.take();
         }

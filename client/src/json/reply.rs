@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::changes::Change;
+use super::changes::{self, Change};
 use super::{Failure, VERSION};
 
 /// The keys that any reply or event can have.
@@ -24,7 +24,8 @@ pub(super) struct Envelope {
     #[serde(skip_serializing_if = "Option::is_none")]
     text: Option<String>,
     /// How the state has changed since the last message, if changes are sent.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing)]
+    #[schemars(!skip_serializing, skip_serializing_if = "Vec::is_empty")]
     changes: Vec<Change>,
 }
 
@@ -41,12 +42,15 @@ impl Body {
     }
 
     fn within(self, envelope: Envelope) -> String {
-        let (Self(mut text), Self(more)) = (self, Self::of(&Envelope { v: VERSION, ..envelope }));
-        if text == "{}" {
-            return more;
-        }
+        let (Self(mut text), envelope) = (self, Envelope { v: VERSION, ..envelope });
+        let Self(more) = Self::of(&envelope);
         text.pop();
-        text + "," + &more[1..]
+        text.extend([if text == "{" { "" } else { "," }, &more[1..more.len() - 1]]);
+        if !envelope.changes.is_empty() {
+            text.push_str(r#","changes":"#);
+            changes::write(&envelope.changes, &mut text);
+        }
+        text + "}"
     }
 }
 

@@ -98,8 +98,25 @@ fn a_long_move_and_the_watch_after_it_each_show_their_own_cost() {
     let mut planner = Planner::new(knowledge());
     planner.push(BIRCH, moving(Gait::Walk, true, 29, 2)).unwrap();
     planner.push(BIRCH, Order::Watch { standing: true }).unwrap();
-    let actions = &json!(plan::queues(&planner)[1].actions);
+    let actions = &json!(plan::Queues::default().update(&planner))[1]["actions"];
     assert_eq!((spans(actions), &actions[0]["steps"]), (vec![(0, 5000), (5000, 5000)], &json!(10)));
+}
+
+#[test]
+fn a_queue_that_is_kept_from_the_last_change_is_what_it_would_be_afresh() {
+    let (mut planner, mut kept) = (Planner::new(knowledge()), plan::Queues::default());
+    let pistol = planner.rehearsal().soldier(ASH).unwrap().items[1].1.id;
+    // Ash's orders make Birch wait, and then put a pile within his reach.
+    for (soldier, order) in [
+        (BIRCH, moving(Gait::Walk, false, 1, 0)),
+        (ASH, moving(Gait::Run, false, 1, 0)),
+        (ASH, Order::Drop { item: pistol }),
+        (ASH, Order::Watch { standing: false }),
+    ] {
+        planner.push(soldier, order).unwrap();
+        assert_eq!(json!(kept.update(&planner)), json!(plan::Queues::default().update(&planner)));
+    }
+    assert_eq!(json!(kept.update(&planner))[1]["gear"]["piles"][0]["kind"], "ground");
 }
 
 #[test]

@@ -70,7 +70,7 @@ test("two phones and a native client meet by a link behind nginx, and finish acr
       const planOf = (phone) => phone.sees(({ state }) => state.battle.plan_stands && state.battle.plan);
       const before = await Promise.all(phones.map(planOf));
       assert.equal(await gateway.stop(), 0);
-      await ann.shows("body", "is lost");
+      await ann.page.getByText("is lost").waitFor();
       await gateway.startAgain();
       await eventually(() => phones.every((phone) => logins(phone) === 2));
       for (const phone of phones) await phone.page.getByText("is lost").waitFor({ state: "hidden" });
@@ -123,9 +123,14 @@ async function startRelay(t, gateway) {
     for (const socket of [near, far]) sockets.push(socket.on("error", () => {}));
     near.pipe(far).pipe(near);
   }).listen(0, "127.0.0.1");
-  atTheEnd(t, () => (relay.close(), sockets.forEach((socket) => socket.destroy())));
+  const reset = () => sockets.splice(0).forEach((socket) => socket.destroy());
+  atTheEnd(t, () => (relay.close(), reset()));
   await once(relay, "listening");
-  return { page: `http://127.0.0.1:${relay.address().port}/`, cut: () => sockets.forEach((socket) => socket.unpipe()) };
+  return {
+    page: `http://127.0.0.1:${relay.address().port}/`,
+    reset,
+    cut: () => sockets.forEach((socket) => socket.unpipe()),
+  };
 }
 
 test("he is back after a reload and a dead line, and his browser keeps the replay", async (t) => {
@@ -154,6 +159,7 @@ test("he is back after a reload and a dead line, and his browser keeps the repla
 
   await gateway.stop("SIGKILL");
   await gateway.startAgain();
+  relay.reset();
   await ann.page.goto(relay.page);
   await ann.press("Replays");
   const [download] = await Promise.all([ann.page.waitForEvent("download"), ann.press("Save")]);

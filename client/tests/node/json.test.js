@@ -60,7 +60,7 @@ test("one command sets the whole plan, or changes nothing", async (t) => {
 });
 
 test("the changes are small and give the state, and each question has its shape", async (t) => {
-  const { ann, ids } = await startBattle(t, court(), ["sight.range=19"]);
+  const { ann, ids } = await startBattle(t, court(), ["sight.range=9"]);
   const untimed = ({ battle, modes, squads }) => ({ modes, squads, battle: { ...battle, ms_left: 0 } });
   for (let round = 1; round <= 2; round += 1) {
     await ann.planning(round);
@@ -77,7 +77,7 @@ test("the changes are small and give the state, and each question has its shape"
     await ann.command("recall", { round });
   }
   const { ruleset, items } = await ann.command("rules");
-  assert.deepEqual([ruleset.sight.range, items.rifle.class, ann.state.squads.three.soldiers.length], [19, "weapon", 3]);
+  assert.deepEqual([ruleset.sight.range, items.rifle.class, ann.state.squads.three.soldiers.length], [9, "weapon", 3]);
   const described = Object.keys(schema.$defs.ItemKind.properties);
   assert.deepEqual(new Set(Object.values(items).flatMap(Object.keys)), new Set(described));
 });
@@ -101,7 +101,7 @@ test("a battle's end brings its replay, which the viewer shows; a stranger's is 
 
   const file = Buffer.from(replay_file, "base64");
   const open = async (bytes) =>
-    (await ann.send({ command: "open_replay", replay_file: bytes.toString("base64") })).error;
+    (await ann.send({ command: "open_replay", replay_file: bytes.toString("base64") })).text;
   const edited = (from, to) => Buffer.from(gunzipSync(file).toString().replace(from, to));
   const edits = [
     edited('"range":24', '"range":100'),
@@ -109,8 +109,8 @@ test("a battle's end brings its replay, which the viewer shows; a stranger's is 
     edited('"events":[', `"events":[["obstacles",0,1,"${"s".repeat(20_000)}"],`),
   ];
   for (const large of [gzipSync(Buffer.alloc(100 << 20, " ")), gzipSync(file), ...edits])
-    assert.equal(await open(large), "too_large");
-  assert.equal(await open(file.subarray(0, file.length >> 1)), "bad_replay");
+    assert.match(await open(large), /too large to watch here/);
+  assert.match(await open(file.subarray(0, file.length >> 1)), /cannot be unpacked/);
   assert.match((await ann.send({ command: "open_replay", path: "Cargo.toml" })).text, /opens no files/);
 
   const refusals = [];
@@ -134,7 +134,8 @@ for (const [ruleset, degrees] of [
     const files = { ...court(), "maps/wood.txt": rows.join("\n"), "modes.toml": modes(ruleset, "wood", "three") };
     const { ann } = await startBattle(t, files, [`sight.cone_degrees=${degrees}`, "sight.range=14"]);
     const map = await ann.command("map");
-    const facings = map.grid === "hex" ? ["E", "SE", "SW", "W", "NW", "NE"] : schema.$defs.Facing.enum;
+    const facings =
+      map.grid === "hex" ? ["E", "SE", "SW", "W", "NW", "NE"] : ["E", "SE", "S", "SW", "W", "NW", "N", "NE"];
     const pose = () => ({
       cell: [below(31), below(21)],
       facing: facings[below(facings.length)],

@@ -80,6 +80,19 @@ fn neither_a_minority_nor_one_address_with_many_sessions_can_stop_the_timers() {
 }
 
 #[test]
+fn each_player_behind_a_listed_gateway_counts_when_that_is_cut_off() {
+    let mut stage = duels(2, &["net.exempt=['198.51.100.7/32']"]);
+    for number in 0..60 {
+        let client = stage.start(Stage::guest(&format!("browser {number}")));
+        stage.clients[client].path.remote.set_ip([198, 51, 100, 7].into());
+    }
+    stage.run(3000);
+    silence(&mut stage, 2..62, 600_000);
+    stage.run(6000);
+    assert!(is_cut_off(&stage));
+}
+
+#[test]
 fn a_plan_that_waited_out_a_short_freeze_across_the_deadline_is_played() {
     let mut stage = Stage::duel(&[]);
     let deadline = stage.battle(0).phase().unwrap().1;

@@ -74,10 +74,15 @@ pub struct Wait {
     pub end: Millis,
 }
 
-pub(super) fn run(knowledge: &Knowledge, drafts: Vec<Draft>) -> Vec<Forecast> {
+pub(super) fn play(knowledge: &Knowledge, drafts: &[Draft]) -> Field {
     let mut field = known_field(knowledge);
     intake::run(&mut field, drafts.iter().cloned(), &[]);
     timeline::advance(&mut field, None, Millis(u32::MAX));
+    field
+}
+
+/// From the field that [`play`] has left.
+pub(super) fn read(knowledge: &Knowledge, drafts: &[Draft], field: &mut Field) -> Arc<[Forecast]> {
     let actors = field.soldiers.by_id();
     let forecast = |draft: &Draft| {
         let actor = actors.iter().find(|actor| actor.who.id == draft.soldier())?;

@@ -48,13 +48,13 @@ use crate::systems::intake::Draft;
 #[derive(Clone, Debug)]
 pub struct Planner {
     knowledge: Arc<Knowledge>,
-    /// In the order given, over all soldiers.
-    entries: Vec<Entry>,
+    /// In the order given, over all soldiers. Copies of a planner share them.
+    entries: Vec<Arc<Entry>>,
     budget: u32,
-    forecasts: OnceLock<Vec<Forecast>>,
+    forecasts: OnceLock<Arc<[Forecast]>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 struct Entry {
     order: Order,
     /// Its soldier's queue, up to and including this order.
@@ -136,7 +136,7 @@ impl Planner {
     pub fn undo(&mut self, soldier: SoldierId) -> Option<Order> {
         let last = self.entries.iter().rposition(|entry| entry.draft.soldier() == soldier)?;
         self.forecasts.take();
-        Some(self.entries.remove(last).order)
+        Some(self.entries.remove(last).order.clone())
     }
 
     /// A soldier's queue, first order first.
@@ -166,14 +166,19 @@ impl Planner {
 
     /// How the round goes for a soldier if nobody but this player's squad does anything.
     pub fn forecast(&self, soldier: SoldierId) -> Option<&Forecast> {
-        let forecasts =
-            self.forecasts.get_or_init(|| forecast::run(&self.knowledge, self.drafts()));
+        let forecasts = self.forecasts.get_or_init(|| {
+            let drafts = self.drafts();
+            forecast::read(&self.knowledge, &drafts, &mut forecast::play(&self.knowledge, &drafts))
+        });
         forecasts.iter().find(|forecast| forecast.soldier == soldier)
     }
 
     /// The whole of what the forecasts are read from. It is played anew on each call.
     pub fn rehearsal(&self) -> Rehearsal {
-        rehearsal::run(&self.knowledge, self.drafts())
+        let drafts = self.drafts();
+        let mut field = forecast::play(&self.knowledge, &drafts);
+        self.forecasts.get_or_init(|| forecast::read(&self.knowledge, &drafts, &mut field));
+        rehearsal::read(&self.knowledge, &mut field)
     }
 
     fn drafts(&self) -> Vec<Draft> {
@@ -239,7 +244,7 @@ impl Planner {
     }
 
     fn entries_of(&self, soldier: SoldierId) -> impl DoubleEndedIterator<Item = &Entry> {
-        self.entries.iter().filter(move |entry| entry.draft.soldier() == soldier)
+        self.entries.iter().map(Arc::as_ref).filter(move |entry| entry.draft.soldier() == soldier)
     }
 
     /// Adds an order, and leaves a move's `given` as it is.
@@ -250,7 +255,7 @@ impl Planner {
         let (mut left, position) = (allowed, Some(draft.orders() as u8));
         let pushed = draft.push(self.knowledge.known(), &order, &mut left);
         pushed.map_err(|reason| refuse(position, reason))?;
-        self.entries.push(Entry { order, draft, nodes: allowed - left });
+        self.entries.push(Arc::new(Entry { order, draft, nodes: allowed - left }));
         self.forecasts.take();
         Ok(())
     }

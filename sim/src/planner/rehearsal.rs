@@ -2,14 +2,10 @@
 
 use std::sync::Arc;
 
-use wego_protocol::{
-    Cell, Item, ItemId, Millis, Order, PileId, Place, PlacedItem, Reason, SoldierId,
-};
+use wego_protocol::{Cell, Item, ItemId, Order, PileId, Place, PlacedItem, Reason, SoldierId};
 
-use super::forecast::known_field;
+use crate::field::Field;
 use crate::soldiers::Loadout;
-use crate::systems::intake::Draft;
-use crate::systems::{intake, timeline};
 use crate::{Container, Fact, Knowledge, Rules, Soldier, ground_pile_id};
 
 /// The round as it goes if nobody but this player's squad does anything, and no shot hits.
@@ -26,10 +22,7 @@ pub struct Rehearsal {
     rules: Arc<Rules>,
 }
 
-pub(super) fn run(knowledge: &Knowledge, drafts: Vec<Draft>) -> Rehearsal {
-    let mut field = known_field(knowledge);
-    intake::run(&mut field, drafts.into_iter(), &[]);
-    timeline::advance(&mut field, None, Millis(u32::MAX));
+pub(super) fn read(knowledge: &Knowledge, field: &mut Field) -> Rehearsal {
     let actors = field.soldiers.by_id();
     let own = actors.iter().filter(|actor| actor.who.seat == knowledge.seat());
     let squad: Vec<Soldier> = own.map(|actor| actor.to_soldier()).collect();

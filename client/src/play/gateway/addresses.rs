@@ -16,6 +16,8 @@ const LOGINS: Limit = Limit { per_second: 2.0, burst: 128.0 };
 const BYTES: Limit = Limit { per_second: 500_000.0, burst: 8_000_000.0 };
 /// In seconds that their commands take.
 const WORK: Limit = Limit { per_second: 0.1, burst: 2.0 };
+/// Slow jobs that ran in place. Until one is paid off, all of its jobs go to workers.
+const STALLS: Limit = Limit { per_second: 1.0 / 60.0, burst: 1.0 };
 
 pub(super) struct Addresses {
     exempt: Vec<IpNet>,
@@ -36,6 +38,7 @@ pub(super) struct Meters {
     pub(super) logins: Meter,
     pub(super) bytes: Meter,
     pub(super) work: Meter,
+    pub(super) stalls: Meter,
 }
 
 /// How many of something are taken.
@@ -64,10 +67,10 @@ impl Drop for Place {
 
 impl Address {
     fn new() -> Arc<Self> {
-        let [requests, logins, bytes, work] =
-            [REQUESTS, LOGINS, BYTES, WORK].map(|limit| Meter::new(limit, Instant::now()));
+        let [requests, logins, bytes, work, stalls] =
+            [REQUESTS, LOGINS, BYTES, WORK, STALLS].map(|limit| Meter::new(limit, Instant::now()));
         let (connections, players, viewers, turn) = Default::default();
-        let meters = Mutex::new(Meters { requests, logins, bytes, work });
+        let meters = Mutex::new(Meters { requests, logins, bytes, work, stalls });
         Arc::new(Self { connections, players, viewers, turn, meters })
     }
 
@@ -103,10 +106,10 @@ impl Addresses {
     /// Forgets those that have nothing open and owe nothing.
     pub(super) fn sweep(&self, now: Instant) {
         self.known().retain(|_, address| {
-            let Meters { requests, logins, bytes, work } = &*address.meters();
+            let Meters { requests, logins, bytes, work, stalls } = &*address.meters();
             Arc::strong_count(address) > 1
                 || address.connections.taken() + address.players.taken() > 0
-                || [requests, logins, bytes, work].iter().any(|meter| !meter.is_clear(now))
+                || [requests, logins, bytes, work, stalls].iter().any(|meter| !meter.is_clear(now))
         });
     }
 

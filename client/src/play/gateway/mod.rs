@@ -27,7 +27,7 @@ use wego_client::json::Host;
 use self::addresses::{Addresses, Places};
 use self::reasons::{Closing, Refusal};
 
-/// Commands run on these, so that a long one holds up nobody else.
+/// Commands that may be long run on these, so that they hold up nobody else.
 const WORKERS: usize = 16;
 /// What the system keeps for a client that does not read.
 const SEND_BUFFER_BYTES: u32 = 128 << 10;

@@ -26,6 +26,10 @@ const COMMANDS: Limit = Limit { per_second: 50.0, burst: 300.0 };
 const EXCESS: Limit = Limit { per_second: 10.0, burst: 300.0 };
 /// In seconds that his commands and events take.
 const WORK: Limit = Limit { per_second: 0.05, burst: 1.0 };
+/// A longer command runs on a worker.
+const SHORT_COMMAND_BYTES: usize = 1 << 10;
+/// A job that takes longer in place has held the others up.
+const STALL_SECONDS: f64 = 0.004;
 const MAX_BACKLOG: usize = 512;
 const EVENTS_AT_ONCE: usize = 16;
 /// Open replays, each of which can take some megabytes.
@@ -156,15 +160,17 @@ impl Player<'_> {
                 .send(vec![Failure::from(Reason::TOO_FAST).reply_to(&command)])
                 .await;
         }
-        let viewing = self.viewing.take().or_else(|| {
-            address.viewers.take(VIEWERS_PER_ADDRESS).zip(self.gateway.viewers.take(VIEWERS))
-        });
+        let may_open_replay = command.contains("open_replay");
+        let places =
+            || address.viewers.take(VIEWERS_PER_ADDRESS).zip(self.gateway.viewers.take(VIEWERS));
+        let viewing = self.viewing.take().or_else(|| may_open_replay.then(places)?);
+        let is_plain = viewing.is_none() && command.len() <= SHORT_COMMAND_BYTES;
         let job = move |game: &mut Game| {
             let logins = game.logins();
             game.allow_replays(viewing.is_some());
             (game.command(&command), game.logins() > logins, viewing.filter(|_| game.has_replay()))
         };
-        let ((reply, has_reconnected, viewing), seconds) = self.with_game(job).await?;
+        let ((reply, has_reconnected, viewing), seconds) = self.with_game(is_plain, job).await?;
         self.viewing = viewing;
         let now = Instant::now();
         address.meters().work.charge(now, seconds);
@@ -173,7 +179,10 @@ impl Player<'_> {
             return Err(Closing::Flood);
         }
         histogram!(names::COMMAND).record(now - read);
-        self.socket.send(vec![reply]).await
+        self.socket.send(vec![reply]).await?;
+        // His next command may have been read already, and others are to get their turn first.
+        tokio::task::yield_now().await;
+        Ok(())
     }
 
     async fn tell_events(&mut self) -> Result<(), Closing> {
@@ -181,7 +190,7 @@ impl Player<'_> {
             let events: Vec<_> = std::iter::from_fn(|| game.poll()).take(EVENTS_AT_ONCE).collect();
             (events, game.backlog(), game.lost_by(), game.has_unconfirmed_ending())
         };
-        let ((events, backlog, lost_by, wants_receipt), _) = self.with_game(job).await?;
+        let ((events, backlog, lost_by, wants_receipt), _) = self.with_game(true, job).await?;
         self.note_session(lost_by);
         if backlog > MAX_BACKLOG {
             return Err(Closing::Backlog);
@@ -192,15 +201,22 @@ impl Player<'_> {
         if wants_receipt { self.socket.ping(RECEIPT).await } else { Ok(()) }
     }
 
-    /// On a worker. He is charged the seconds that the job took, and they are returned too.
+    /// He is charged the seconds that the job took, and they are returned too.
     async fn with_game<T: Send + 'static>(
         &mut self,
+        is_plain: bool,
         job: impl FnOnce(&mut Game) -> T + Send + 'static,
     ) -> Result<(T, f64), Closing> {
         let mut game = self.game.take().ok_or(Closing::Panic)?;
-        let ((result, game), seconds) = worker::run(move || (job(&mut game), game)).await?;
+        let is_small =
+            is_plain && game.is_small() && self.address.meters().stalls.is_clear(Instant::now());
+        let ((result, game), seconds) =
+            worker::run(is_small, move || (job(&mut game), game)).await?;
         self.game = Some(game);
         self.work.charge(Instant::now(), seconds);
+        if is_small && seconds > STALL_SECONDS {
+            self.address.meters().stalls.charge(Instant::now(), 1.0);
+        }
         Ok((result, seconds))
     }
 

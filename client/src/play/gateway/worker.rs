@@ -1,18 +1,26 @@
-//! Runs a job off the thread that serves everyone, and says what it cost.
+//! Runs a player's job, and says what it cost.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use metrics::histogram;
 
 use super::{Closing, metrics as names};
 
-/// With the seconds that it took.
+/// With the seconds that it took. Handing a job to a worker costs as much as a small one does, so
+/// one that `is_small` runs here, on the thread that serves everyone.
 pub(super) async fn run<T: Send + 'static>(
+    is_small: bool,
     job: impl FnOnce() -> T + Send + 'static,
 ) -> Result<(T, f64), Closing> {
-    let timed = tokio::task::spawn_blocking(|| {
+    let timed = || {
         let started = seconds();
         (job(), seconds() - started)
-    });
-    timed.await.inspect(|(_, took)| histogram!(names::WORK).record(*took)).or(Err(Closing::Panic))
+    };
+    let done = match is_small {
+        true => catch_unwind(AssertUnwindSafe(timed)).ok(),
+        false => tokio::task::spawn_blocking(timed).await.ok(),
+    };
+    done.inspect(|(_, took)| histogram!(names::WORK).record(*took)).ok_or(Closing::Panic)
 }
 
 /// Of this thread's CPU, so that nobody pays for the time that he waited behind others.

@@ -14,7 +14,7 @@ static class Checks
         EndedEvent ending;
         using (var battle = new OneBattle(options, Console.WriteLine))
             ending = WaitFor(() => { battle.Update(); return battle.Ending; });
-        Expect(ending.SeedMatches == true && ending.Players.Contains(options.Name), "the ending names him");
+        Expect(ending.SeedMatches == true && ending.Players.Any(name => name.StartsWith(options.Name)), "the ending names him");
         WatchReplay(ending, Path.Combine(given[1], "é.replay"));
         GiveOrders(options);
         Expect(Refusal(() => new Game(new Options { ServerKey = "12" })).Message.Contains("server_key"), "bad options");
@@ -23,7 +23,7 @@ static class Checks
 
     static void WatchReplay(EndedEvent ending, string path)
     {
-        Expect(Refusal(() => new ReplayViewer(path)).Code == "bad_replay", "a missing replay");
+        Expect(Refusal(() => new ReplayViewer(path + ".not")).Code == "bad_replay", "a missing replay");
         File.WriteAllBytes(path, Convert.FromBase64String(ending.ReplayFile));
         using (var viewer = new ReplayViewer(path))
         {
