@@ -203,6 +203,7 @@ test("on a phone he takes all, drops and picks up, and his ammunition merges", a
   assert.equal((await cartridges([4, 8])).find((item) => item.id === own.id).cartridges, 8, "his own box is topped up");
   await within(ann, "pack", /^Drop Boots/).tap();
   await has(ann, { boots: [] });
+  await ann.page.waitForTimeout(450); // or it is the second half of a double tap
   await within(ann, "piles", /^Take Boots/).tap();
   await within(ann, "pack", /^Boots/).tap();
   await within(ann, "slots", /Feet/).tap();

@@ -67,7 +67,7 @@ test("the changes are small and give the state, and each question has its shape"
     const reply = await ann.command("order", { soldiers: [ids[0]], order: { order: "switch" } });
     const whole = await ann.command("state", { state: true });
     assert.ok(!reply.battle && JSON.stringify(reply).length < JSON.stringify(whole).length / 3);
-    assert.deepEqual(untimed(ann.state), untimed(whole));
+    assert.deepEqual(untimed(whole.built), untimed(whole));
     const item = whole.battle.plan[0].gear.items.find((each) => each.class === "grenade").id;
     await ann.command("throw", { soldier: ids[0], item, cell: [9, 3] });
     await ann.command("chances", { soldier: ids[0], mode: "single" });

@@ -63,7 +63,7 @@ class Wire {
       this.state = changed(this.state, message);
       this.#hold("Envelope", message);
       if (message.changes) this.#hold("State", this.state);
-      if ("ok" in message) return this.#waiting.shift()(message);
+      if ("ok" in message) return this.#waiting.shift()(Object.defineProperty(message, "built", { value: this.state }));
       this.#hold("GameEvent", message);
       this.#events.push(message);
     });
@@ -74,7 +74,7 @@ class Wire {
     if (found) this.faults.push(found);
   }
 
-  /** Any text, and whatever its reply is. */
+  /** Any text, and whatever its reply is. That has the state as of then, as `built`. */
   send(text) {
     this.socket.send(typeof text === "string" ? text : JSON.stringify(text));
     return new Promise((settle) => this.#waiting.push(settle));
