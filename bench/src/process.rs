@@ -104,15 +104,15 @@ impl Server {
 
 /// Each series by its whole name, with any labels.
 pub fn metrics<const N: usize>(port: u16, names: [&str; N]) -> anyhow::Result<[f64; N]> {
-        let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
-        let page = agent
-            .get(format!("http://127.0.0.1:{port}/metrics"))
-            .call()?
-            .body_mut()
-            .read_to_string()?;
-        let value = |name: &str| {
-            page.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')?.parse().ok())
-        };
-        ensure!(names.iter().all(|name| value(name).is_some()), "one of {names:?} is missing");
-        Ok(names.map(|name| value(name).unwrap_or(f64::NAN)))
+    let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
+    let page = agent
+        .get(format!("http://127.0.0.1:{port}/metrics"))
+        .call()?
+        .body_mut()
+        .read_to_string()?;
+    let value = |name: &str| {
+        page.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')?.parse().ok())
+    };
+    ensure!(names.iter().all(|name| value(name).is_some()), "one of {names:?} is missing");
+    Ok(names.map(|name| value(name).unwrap_or(f64::NAN)))
 }

@@ -598,7 +598,8 @@ impl Player {
             }
             ServerMessage::Joined { mut briefing, .. } if self.left == Some(briefing.battle) => {
                 self.rules.complete(&mut briefing);
-                self.transmit([ClientMessage::Leave { battle: briefing.battle }]);
+                let leave = ClientMessage::Leave { battle: briefing.battle };
+                self.transmit(self.withheld.is_none().then_some(leave));
                 self.come_online();
                 return None;
             }

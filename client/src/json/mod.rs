@@ -78,8 +78,7 @@ impl Failure {
 
     /// The same with the `id` of a command that is not carried out.
     pub fn reply_to(&self, command: &str) -> String {
-        let id = reading::Message::read(command).map_or_else(|(id, _)| id, |message| message.id);
-        reply::reply(id, Err(self.clone()), Vec::new())
+        reply::reply(reading::id_of(command), Err(self.clone()), Vec::new())
     }
 
     fn malformed(text: impl ToString) -> Self {

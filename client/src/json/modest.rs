@@ -23,8 +23,8 @@ const SIGHT_RANGE: u32 = 48;
 const SEARCH_NODES: u64 = 3_200_000;
 /// How often in a round any soldier can look at any other.
 const GLANCES: u64 = 4_000_000;
-/// For playing all rounds again.
-pub(super) const TIME: Duration = Duration::from_secs(1);
+/// For playing all rounds again. It is well within the work that a gateway allows at once.
+pub(super) const TIME: Duration = Duration::from_millis(500);
 
 pub(super) fn too_large() -> Failure {
     let text = "this replay is too large to watch here, so save it and open it in wego-play";

@@ -53,6 +53,18 @@ impl Message {
     }
 }
 
+/// A command's id, without the cost of reading the rest.
+pub(super) fn id_of(command: &str) -> Option<Value> {
+    #[derive(serde::Deserialize)]
+    struct Labelled<'a> {
+        #[serde(borrow)]
+        id: &'a serde_json::value::RawValue,
+    }
+    let id = serde_json::from_str::<Labelled<'_>>(command).ok()?.id.get();
+    let alone = (id.len() < 8 * MAX_ID_CHARS).then(|| format!(r#"{{"id":{id}}}"#))?;
+    Message::read(&alone).ok()?.id
+}
+
 /// Only a replay's file can make a command long. Any other would take many times its size as a `Value`.
 fn read_long(text: &str) -> Result<Value, Failure> {
     #[derive(serde::Serialize, serde::Deserialize)]

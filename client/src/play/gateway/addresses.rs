@@ -84,22 +84,13 @@ impl Addresses {
         Self { exempt, known: Mutex::default() }
     }
 
-    /// An IPv6 address counts with its /64.
+    /// An IPv6 address counts with its /48, which is what one household can be given. An exempt one
+    /// starts afresh each time.
     pub(super) fn of(&self, ip: IpAddr) -> Arc<Address> {
-        self.within(ip, 64)
-    }
-
-    /// The same with its /48, which is what one household can be given.
-    pub(super) fn around(&self, ip: IpAddr) -> Arc<Address> {
-        self.within(ip, 48)
-    }
-
-    /// An exempt address starts afresh each time.
-    fn within(&self, ip: IpAddr, bits: u8) -> Arc<Address> {
         if self.exempt.iter().any(|network| network.contains(&ip)) {
             return Address::new();
         }
-        let network = IpNet::new(ip, bits).map_or(ip.into(), |network| network.trunc());
+        let network = IpNet::new(ip, 48).map_or(ip.into(), |network| network.trunc());
         self.known().entry(network).or_insert_with(Address::new).clone()
     }
 
@@ -130,9 +121,7 @@ mod tests {
         let of = |ip: &str| addresses.of(ip.parse().unwrap());
         let held = of("2001:db8::1").players.take(1);
         let is_free = |ip| of(ip).players.take(1).is_some();
-        assert_eq!(["2001:db8::2", "2001:db8:0:1::1"].map(is_free), [false, true]);
-        let around = |ip: &str| addresses.around(ip.parse().unwrap());
-        assert!(Arc::ptr_eq(&around("2001:db8::1"), &around("2001:db8:0:ffff::1")));
+        assert_eq!(["2001:db8:0:ffff::2", "2001:db8:1::1"].map(is_free), [false, true]);
         assert!(!Arc::ptr_eq(&of("10.0.0.1"), &of("10.0.0.1")));
 
         drop(held);

@@ -192,6 +192,7 @@ impl Player<'_> {
         };
         let ((events, backlog, lost_by, wants_receipt), _) = self.with_game(true, job).await?;
         self.note_session(lost_by);
+        self.viewing.take_if(|_| !self.game.as_ref().is_some_and(|game| game.has_replay()));
         if backlog > MAX_BACKLOG {
             return Err(Closing::Backlog);
         } else if events.len() == EVENTS_AT_ONCE {

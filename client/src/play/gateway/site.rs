@@ -16,7 +16,7 @@ use metrics::counter;
 use tokio::net::{TcpListener, TcpStream};
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 
-use super::addresses::Places;
+use super::addresses::{Address, Places};
 use super::{Gateway, Refusal, metrics as names, player, visitor};
 use crate::page::{self, Answer, refuse};
 
@@ -28,8 +28,6 @@ const LONGEST_VISIT: Duration = Duration::from_secs(60);
 const MAX_CONNECTIONS: u32 = 4096;
 /// A browser loads the page over up to six.
 const CONNECTIONS_PER_PLAYER: u32 = 6;
-/// An IPv6 /48 may have as many players as this many addresses.
-const ADDRESSES_PER_NETWORK: u32 = 4;
 
 static SCHEMA: LazyLock<String> = LazyLock::new(wego_client::json::schema);
 /// It is weak, since a proxy may compress the files.
@@ -57,7 +55,7 @@ pub(super) async fn serve(listener: TcpListener, gateway: Arc<Gateway>) {
             false if connections.taken() > MAX_CONNECTIONS / 2 => CONNECTIONS_PER_PLAYER,
             false => flags.max_per_address * CONNECTIONS_PER_PLAYER,
         };
-        let own = gateway.addresses.around(peer).connections.take(most).ok_or(Refusal::AddressFull);
+        let own = gateway.addresses.of(peer).connections.take(most).ok_or(Refusal::AddressFull);
         match own.and_then(|own| Ok((own, connections.take(MAX_CONNECTIONS).ok_or(Refusal::Full)?)))
         {
             Ok(places) => {
@@ -108,7 +106,7 @@ fn answer(
         _ if ![Method::GET, Method::HEAD].contains(request.method()) => {
             refuse(StatusCode::METHOD_NOT_ALLOWED, "only GET is served")
         }
-        "/v1/play" => let_in(request, from, gateway)?,
+        "/v1/play" => let_in(request, address, gateway)?,
         "/v1/schema.json" => {
             page::answer(StatusCode::OK, "application/schema+json", SCHEMA.as_str())
         }
@@ -128,7 +126,7 @@ fn answer(
 
 fn let_in(
     request: Request<Incoming>,
-    from: IpAddr,
+    address: Arc<Address>,
     gateway: &Arc<Gateway>,
 ) -> Result<Answer, Refusal> {
     let Ok(answer) = create_response_with_body(&request, Full::default) else {
@@ -140,12 +138,7 @@ fn let_in(
     } else if *gateway.draining.borrow() {
         return Err(Refusal::Draining);
     }
-    let (address, most) =
-        (gateway.addresses.of(from), flags.max_per_address * ADDRESSES_PER_NETWORK);
-    let in_network =
-        || gateway.addresses.around(from).players.take(most).ok_or(Refusal::AddressFull);
     let places = (
-        from.is_ipv6().then(in_network).transpose()?,
         address.players.take(flags.max_per_address).ok_or(Refusal::AddressFull)?,
         gateway.players.take(flags.max_players).ok_or(Refusal::Full)?,
     );
