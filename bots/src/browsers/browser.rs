@@ -39,6 +39,7 @@ pub(super) struct Browser<'a> {
     planning: Option<Planning>,
 }
 
+#[derive(Clone)]
 struct Planning {
     step: usize,
     next: Instant,
@@ -201,6 +202,7 @@ impl<'a> Browser<'a> {
 
     async fn plan(&mut self, tab: &mut Tab) -> Result<(), Trouble> {
         let Some(planning) = &mut self.planning else { return Ok(()) };
+        let again = Planning { next: Instant::now() + RETRY, ..planning.clone() };
         let (step, battle) = (planning.step, &tab.state["battle"]);
         (planning.step, planning.next) = (step + 1, Instant::now() + planning.pause);
         let queue = &battle["plan"][step / 2];
@@ -222,8 +224,11 @@ impl<'a> Browser<'a> {
             _ => return Ok(()),
         };
         let asked = Instant::now();
-        if self.ask(tab, command).await?.error.is_none() {
-            self.tally.plan(asked.elapsed().as_micros().div_ceil(1000) as u64);
+        match self.ask(tab, command).await?.error.as_deref() {
+            None => self.tally.plan(asked.elapsed().as_micros().div_ceil(1000) as u64),
+            // Its next steps build on this one.
+            Some("too_fast") => self.planning = Some(again),
+            Some(_) => {}
         }
         self.aim(tab).await
     }
