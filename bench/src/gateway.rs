@@ -2,21 +2,17 @@
 
 use std::process::{Command, Stdio};
 use std::thread::sleep;
-use std::time::Duration;
 
-use crate::load::measure;
+use crate::load::{RAMP, WINDOW, measure};
 use crate::process::{Process, Server, free_port, metrics, pinned, sibling, wait_for_port};
 use crate::row;
 use crate::swarm::Swarm;
-
-const RAMP: Duration = Duration::from_secs(32);
-const WINDOW: Duration = Duration::from_secs(175);
 
 pub fn load() -> anyhow::Result<()> {
     let players = std::env::var("PLAYERS").map_or(Ok(2000), |given| given.parse())?;
     // Unpinned, it stays on the load's core.
     let unpinned = Command::new(sibling("wego-server")?);
-    let server = Server::start_by(unpinned, &["--set=net.exempt=['127.0.0.1/32']".into()])?;
+    let server = Server::start_by(unpinned, &[])?;
     let (page, probes, mut command) = (free_port()?, free_port()?, pinned(sibling("wego-play")?));
     let ports = [("server", server.port), ("listen", page), ("http", probes)];
     command.args(ports.map(|(flag, port)| format!("--{flag}=127.0.0.1:{port}")));

@@ -11,8 +11,8 @@ use crate::swarm::{Report, Swarm};
 use crate::{colyseus, row};
 
 /// The standard script ramps for 30 s and holds for 180.
-const RAMP: Duration = Duration::from_secs(32);
-const WINDOW: Duration = Duration::from_secs(175);
+pub const RAMP: Duration = Duration::from_secs(32);
+pub const WINDOW: Duration = Duration::from_secs(175);
 
 /// What a server used while it held its load.
 pub struct Cost {

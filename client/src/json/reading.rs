@@ -10,6 +10,8 @@ const MAX_COMMAND_BYTES: usize = 64 << 10;
 /// For `open_replay`, which can hold a file in base64.
 const MAX_REPLAY_COMMAND_BYTES: usize = 24 << 20;
 const MAX_ID_CHARS: usize = 64;
+/// As it is written, with quotes and escapes.
+const MAX_ID_BYTES: usize = 8 * MAX_ID_CHARS;
 /// Where an empty string means something.
 const MAY_BE_EMPTY: [&str; 3] = ["text", "code", "profile"];
 
@@ -61,7 +63,7 @@ pub(super) fn id_of(command: &str) -> Option<Value> {
         id: &'a serde_json::value::RawValue,
     }
     let id = serde_json::from_str::<Labelled<'_>>(command).ok()?.id.get();
-    let alone = (id.len() < 8 * MAX_ID_CHARS).then(|| format!(r#"{{"id":{id}}}"#))?;
+    let alone = (id.len() < MAX_ID_BYTES).then(|| format!(r#"{{"id":{id}}}"#))?;
     Message::read(&alone).ok()?.id
 }
 
@@ -79,7 +81,7 @@ fn read_long(text: &str) -> Result<Value, Failure> {
         state: Option<bool>,
     }
     type ShortId = Box<serde_json::value::RawValue>;
-    let is_fit = |it: &WithFile| it.id.iter().all(|id| id.get().len() < 8 * MAX_ID_CHARS);
+    let is_fit = |it: &WithFile| it.id.iter().all(|id| id.get().len() < MAX_ID_BYTES);
     let fitting = Some(text).filter(|text| text.len() <= MAX_REPLAY_COMMAND_BYTES);
     let read = fitting.and_then(|text| serde_json::from_str(text).ok()).filter(is_fit);
     serde_json::to_value(read.ok_or(Reason::TOO_LARGE)?).map_err(Failure::malformed)

@@ -9,6 +9,7 @@ use std::time::Instant;
 use ipnet::IpNet;
 
 use super::meter::{Limit, Meter};
+use super::visitor::is_listed;
 
 /// The page is about a hundred files.
 const REQUESTS: Limit = Limit { per_second: 200.0, burst: 8000.0 };
@@ -87,7 +88,7 @@ impl Addresses {
     /// An IPv6 address counts with its /48, which is what one household can be given. An exempt one
     /// starts afresh each time.
     pub(super) fn of(&self, ip: IpAddr) -> Arc<Address> {
-        if self.exempt.iter().any(|network| network.contains(&ip)) {
+        if is_listed(ip, &self.exempt) {
             return Address::new();
         }
         let network = IpNet::new(ip, 48).map_or(ip.into(), |network| network.trunc());

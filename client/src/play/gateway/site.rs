@@ -63,7 +63,7 @@ pub(super) async fn serve(listener: TcpListener, gateway: Arc<Gateway>) {
                     tokio::time::timeout(LONGEST_VISIT, visit(stream, peer, gateway.clone()));
                 tokio::spawn(async move { drop((visit.await, places)) });
             }
-            Err(why) => drop(turn_away(why)),
+            Err(why) => count(why),
         }
     }
 }
@@ -79,8 +79,12 @@ async fn visit(stream: TcpStream, peer: IpAddr, gateway: Arc<Gateway>) {
     http.serve_connection(TokioIo::new(stream), service).with_upgrades().await.ok();
 }
 
-fn turn_away(why: Refusal) -> Answer {
+fn count(why: Refusal) {
     counter!(names::REFUSED, "reason" => why.label()).increment(1);
+}
+
+fn turn_away(why: Refusal) -> Answer {
+    count(why);
     let (status, text) = why.told();
     refuse(status, text)
 }

@@ -6,7 +6,7 @@ use metrics::histogram;
 
 use super::{Closing, metrics as names};
 
-/// With the seconds that it took. Handing a job to a worker costs as much as a small one does, so
+/// With the seconds that it took. Handing a job to a worker takes two switches of thread, so
 /// one that `is_small` runs here, on the thread that serves everyone.
 pub(super) async fn run<T: Send + 'static>(
     is_small: bool,
