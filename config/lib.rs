@@ -7,9 +7,16 @@ macro_rules! files {
 /// Each file's path and content. They are listed by name, so that a key which a host keeps in
 /// this folder never enters a program.
 pub const FILES: &[(&str, &[u8])] = files![
+    "classes.toml",
     "items.toml",
+    "maps/bank.toml",
+    "maps/bank.txt",
+    "maps/compound.toml",
+    "maps/compound.txt",
     "maps/crossing.toml",
     "maps/crossing.txt",
+    "maps/depot.toml",
+    "maps/depot.txt",
     "maps/forest.txt",
     "maps/harbor.txt",
     "maps/hillfort.txt",
@@ -22,6 +29,7 @@ pub const FILES: &[(&str, &[u8])] = files![
     "modes.toml",
     "npcs.toml",
     "rulesets/action-points.toml",
+    "rulesets/close-quarters.toml",
     "rulesets/timeline.toml",
     "server.toml",
     "squads.toml",

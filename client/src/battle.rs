@@ -7,7 +7,7 @@ use wego_protocol::lobby::{Debrief, Report, Roll};
 use wego_protocol::net::Moment;
 use wego_protocol::{
     BattleId, Briefing, ClientMessage, Event, EventKind, Fight, Order, Outcome, Phase, Plan, Queue,
-    Reason, Seat, Story, View, ViewUpdate,
+    Reason, Scoreboard, Seat, Story, Task, View, ViewUpdate,
 };
 use wego_sim::{Knowledge, Planner, Rules, Seed};
 
@@ -32,7 +32,7 @@ pub struct Battle {
     standing: Option<(u32, Plan)>,
     /// He is reconnecting, so `intent` is held back until the server names the phase.
     reconnecting: bool,
-    ending: Option<(Outcome, [u8; 32], Report)>,
+    ending: Option<(Outcome, [u8; 32], Report, Scoreboard)>,
     is_timed: bool,
     has_gear_orders: bool,
     roll: Roll,
@@ -72,7 +72,7 @@ impl Battle {
         self.fight.is_none()
     }
 
-    /// The next round to be played.
+    /// The next round to be played. A deployment is round 0.
     pub fn round(&self) -> u32 {
         self.round
     }
@@ -111,7 +111,8 @@ impl Battle {
     pub fn quiet_rounds_left(&self) -> Option<u32> {
         let quiet = self.round.saturating_sub(self.last_hurt? + 1);
         let left = self.rules.arena.quiet_rounds.saturating_sub(quiet);
-        let is_running = self.fight.is_some() && self.ending.is_none();
+        let is_a_plain_fight = self.knowledge.view().goals.iter().all(|it| it.task == Task::FIGHT);
+        let is_running = self.fight.is_some() && self.ending.is_none() && is_a_plain_fight;
         (is_running && quiet > 0 && left > 0).then_some(left)
     }
 
@@ -379,13 +380,20 @@ impl Battle {
         }
     }
 
-    pub(crate) fn end(&mut self, outcome: Outcome, seed: [u8; 32], report: Report) {
-        (self.ending, self.phase, self.foretold) = (Some((outcome, seed, report)), None, None);
+    pub(crate) fn end(
+        &mut self,
+        outcome: Outcome,
+        seed: [u8; 32],
+        report: Report,
+        scores: Scoreboard,
+    ) {
+        self.ending = Some((outcome, seed, report, scores));
+        (self.phase, self.foretold) = (None, None);
     }
 
     /// The notice for a battle whose replay has all come.
     pub(crate) fn ended(&self, replay: Vec<u8>) -> Option<Notice> {
-        let (outcome, seed, report) = self.ending.clone()?;
+        let (outcome, seed, report, scoreboard) = self.ending.clone()?;
         let seed_matches = digest(&SHA256, &seed).as_ref() == self.fight?.seed_hash;
         let (battle, Briefing { location, mode, seat, players, .. }) = (self.id(), &*self.briefing);
         let debrief = (!location).then(|| {
@@ -393,7 +401,16 @@ impl Battle {
             Box::new(Debrief { battle, mode, seat, players, outcome, report })
         });
         let (seed, while_away) = (Seed(seed), self.reconnecting);
-        Some(Notice::Ended { battle, outcome, seed, seed_matches, replay, debrief, while_away })
+        Some(Notice::Ended {
+            battle,
+            outcome,
+            seed,
+            seed_matches,
+            replay,
+            debrief,
+            scoreboard,
+            while_away,
+        })
     }
 
     fn check_round(&self, round: u32) -> Result<(), Reason> {

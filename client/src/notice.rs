@@ -3,11 +3,12 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use wego_protocol::lobby::{Ban, Debrief, Guide, Pick, Roll};
+use wego_protocol::lobby::{Ban, Debrief, Guide, Pick, Roll, SidesGuide};
 use wego_protocol::net::{Moment, PublicKey};
 use wego_protocol::world::{Atlas, Company, Death};
 use wego_protocol::{
-    BattleId, Briefing, Farewell, ModeInfo, Outcome, Phase, Plan, Refusal, Seat, Story, WaitingRoom,
+    BattleId, Briefing, Farewell, ModeInfo, Outcome, Phase, Plan, Refusal, Scoreboard, Seat, Story,
+    WaitingRoom,
 };
 use wego_sim::{Knowledge, OutOfStep, Seed};
 
@@ -24,6 +25,8 @@ pub enum Notice {
         modes: Vec<ModeInfo>,
         /// The same for people. A bot, or a player on a server of the first release, has none.
         guide: Option<Arc<Guide>>,
+        /// With the guide: the modes that have sides, objectives, deployment or built squads.
+        sides: Vec<SidesGuide>,
         /// The key that the server has proved to hold.
         server_key: PublicKey,
     },
@@ -117,7 +120,7 @@ pub enum Notice {
     /// A round's result.
     #[non_exhaustive]
     RoundPlayed {
-        /// Its number, from 1.
+        /// Its number, from 1. A deployment is round 0.
         round: u32,
         /// What his side perceived.
         story: Story,
@@ -209,9 +212,13 @@ pub enum Notice {
         replay: Vec<u8>,
         /// In an arena: how each squad came out of it. [`Verdict`](crate::Verdict) reads it.
         debrief: Option<Box<Debrief>>,
+        /// Each team's points, and the objective that ended it.
+        scoreboard: Scoreboard,
         /// Whether it was over already when he came back to it.
         while_away: bool,
     },
+    /// Just before `Missed`, if that battle had objectives.
+    MissedScores(Scoreboard),
     /// A battle of his ended while he was away, and its room is gone. `Idle` follows.
     Missed(Box<Debrief>),
     /// Others from his last battle wait for his [`Request::Rematch`](crate::Request::Rematch).

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use wego_protocol::lobby::Ban;
 use wego_protocol::net::{Dialer, DialerEvent, Entropy, Moment, PublicKey, SessionId, Versions};
 use wego_protocol::{
-    BattleId, ClientExtras, ClientMessage, DecodeError, Farewell, Reason, ServerExtras,
+    BattleId, ClientExtras, ClientMessage, DecodeError, Edition, Farewell, Reason, ServerExtras,
     ServerMessage,
 };
 use wego_sim::OutOfStep;
@@ -242,6 +242,11 @@ impl Player {
             Request::QuickMatch { mode, squad } => {
                 return self.ask_for_seat(ClientMessage::QuickMatch { mode, squad });
             }
+            Request::QuickMatchAs { mode, squad, team } => {
+                let mut extras = ClientExtras::default();
+                extras.team_wanted = Some(team);
+                return self.ask_for_seat_with(ClientMessage::QuickMatch { mode, squad }, extras);
+            }
             Request::CreateRoom { mode, squad } => {
                 return self.ask_for_seat(ClientMessage::CreateRoom { mode, squad });
             }
@@ -256,6 +261,12 @@ impl Player {
             }
             Request::PlayComputer { mode, squad, timer } => {
                 return self.ask_for_seat(ClientMessage::PlayComputer { mode, squad, timer });
+            }
+            Request::PlayComputerAs { mode, squad, timer, team, strength } => {
+                let mut extras = ClientExtras::default();
+                (extras.team_played, extras.strength) = (team, strength);
+                let message = ClientMessage::PlayComputer { mode, squad, timer };
+                return self.ask_for_seat_with(message, extras);
             }
             Request::Rematch { battle, squad } => {
                 return self.ask_for_seat(ClientMessage::Rematch { battle, squad });
@@ -503,6 +514,7 @@ impl Player {
                     let mut extras = ClientExtras::default();
                     extras.wants_guide = !self.identity.bot;
                     (extras.keeps_time, extras.keeps_rules) = (true, true);
+                    extras.edition = Edition::LATEST;
                     let login = ClientMessage::Login { name, credential, instance, resume };
                     self.dialer.send(&login.encode_with(&extras));
                 }
@@ -555,7 +567,7 @@ impl Player {
             ServerMessage::Welcome { account, modes } => {
                 (self.resuming, self.failures, self.strangers) = (true, 0, 0);
                 let (guide, server_key) = (extras.guide.map(Arc::new), self.identity.server_key?);
-                Notice::Connected { account, modes, guide, server_key }
+                Notice::Connected { account, modes, guide, sides: extras.sides, server_key }
             }
             ServerMessage::Idle => {
                 self.battle = None;
@@ -575,7 +587,12 @@ impl Player {
                     self.left.is_none().then(|| SeatRequest::plain(ClientMessage::EnterWorld));
                 Notice::Joining { place, round, deadline: self.dialer.local_time(now, deadline) }
             }
-            ServerMessage::Missed { debrief } => Notice::Missed(debrief),
+            ServerMessage::Missed { debrief } => {
+                if !extras.missed_scoreboard.scores.is_empty() {
+                    self.notify(Notice::MissedScores(extras.missed_scoreboard));
+                }
+                Notice::Missed(debrief)
+            }
             ServerMessage::RematchOffered { battle, by } => Notice::RematchOffered { battle, by },
             ServerMessage::Banned { ban } => {
                 self.ban = Some(ban);
@@ -706,7 +723,7 @@ impl Player {
             ServerMessage::Scene { fight, round, view } => battle.set_scene(fight, round, view),
             ServerMessage::Said { name, text } => Some(Notice::Said { name, text }),
             ServerMessage::Ended { outcome, seed } => {
-                battle.end(outcome, seed, extras.report);
+                battle.end(outcome, seed, extras.report, extras.scoreboard);
                 None
             }
             ServerMessage::ReplayPart { last, bytes } => {

@@ -1,11 +1,14 @@
 //! What a game asks of the server.
 
-use wego_protocol::{BattleId, Order, Plan, Team};
+use wego_protocol::{BattleId, Order, Plan, Strength, Team};
 
 /// What a game asks of the server.
 ///
 /// Requests for a seat, plans, readiness, resigning and leaving outlive a lost connection: they are
 /// sent again until they take effect.
+///
+/// A `squad` is the name of one that the mode offers, or the text of a
+/// [`BuiltSquad`](wego_protocol::BuiltSquad).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Request {
@@ -15,6 +18,15 @@ pub enum Request {
         mode: String,
         /// Empty for the mode's default.
         squad: String,
+    },
+    /// Like `QuickMatch`, for one who would rather be on one side. He may get another.
+    QuickMatchAs {
+        /// Empty for the server's default.
+        mode: String,
+        /// Empty for the side's default.
+        squad: String,
+        /// The side, counted from 1.
+        team: Team,
     },
     /// Opens a private room. [`Notice::Waiting`](crate::Notice::Waiting) brings its code.
     CreateRoom {
@@ -59,6 +71,19 @@ pub enum Request {
         squad: String,
         /// Whether planning has its usual timer. On a server of the first release it always has.
         timer: bool,
+    },
+    /// Like `PlayComputer`, with a choice of side and of the computer's strength.
+    PlayComputerAs {
+        /// Empty for the server's default.
+        mode: String,
+        /// Empty for the side's default.
+        squad: String,
+        /// Whether planning has its usual timer.
+        timer: bool,
+        /// With `None`, the first side that can have his squad.
+        team: Option<Team>,
+        /// `None` leaves that to the mode.
+        strength: Option<Strength>,
     },
     /// Asks for another battle with the people of his last one. He waits in a private room until
     /// all of them have asked.
@@ -118,6 +143,8 @@ impl Request {
     pub(crate) fn squad(&self) -> Option<&str> {
         match self {
             Self::QuickMatch { squad, .. }
+            | Self::QuickMatchAs { squad, .. }
+            | Self::PlayComputerAs { squad, .. }
             | Self::CreateRoom { squad, .. }
             | Self::JoinRoom { squad, .. }
             | Self::VisitRoom { squad, .. }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use wego_protocol::lobby::{Debrief, Departure, SquadReport};
-use wego_protocol::{Ending, PlayerInfo, Team};
+use wego_protocol::{Decider, Ending, PlayerInfo, Scoreboard, Team};
 
 /// What decided a battle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +20,8 @@ pub enum Cause {
     MoreHealth,
     /// Likewise with as much of both.
     Even,
+    /// It was not fought out, and the winner had the most points.
+    MorePoints,
     /// The ending says all that is known.
     Other(Ending),
 }
@@ -30,6 +32,7 @@ impl Cause {
         match self {
             Self::WipedOut => "wiped_out",
             Self::Departed(why) => why.label(),
+            Self::MorePoints => "more_points",
             Self::MoreSoldiers => "more_soldiers",
             Self::MoreHealth => "more_health",
             Self::Even => "even",
@@ -40,7 +43,11 @@ impl Cause {
 
 /// A reading of a [`Debrief`]. It prints as a sentence or two, such as "Ann wins. Bob resigned."
 #[derive(Clone, Copy, Debug)]
-pub struct Verdict<'a>(&'a Debrief);
+pub struct Verdict<'a> {
+    debrief: &'a Debrief,
+    scores: &'a [(Team, u32)],
+    decider: Option<&'a Decider>,
+}
 
 /// Living soldiers, and their health. More is better, in that order.
 type Strength = (usize, u32);
@@ -48,21 +55,30 @@ type Strength = (usize, u32);
 impl<'a> Verdict<'a> {
     /// Reads the `debrief` of an `Ended` or a `Missed` notice.
     pub fn of(debrief: &'a Debrief) -> Self {
-        Self(debrief)
+        Self { debrief, scores: &[], decider: None }
+    }
+
+    /// Takes the battle's points and objectives into account.
+    pub fn with_scoreboard(self, scoreboard: &'a Scoreboard) -> Self {
+        Self { scores: &scoreboard.scores, decider: scoreboard.decided_by.as_ref(), ..self }
     }
 
     /// The players of the winning team. There are none after a draw.
     pub fn winners(self) -> impl Iterator<Item = &'a PlayerInfo> {
-        self.0.players.iter().filter(move |player| Some(player.team) == self.0.outcome.winner)
+        self.debrief
+            .players
+            .iter()
+            .filter(move |player| Some(player.team) == self.debrief.outcome.winner)
     }
 
     /// What decided it.
     pub fn cause(self) -> Cause {
-        let Debrief { outcome, report, .. } = self.0;
+        let Debrief { outcome, report, .. } = self.debrief;
         match (outcome.ending, self.conceder(), self.two_strongest()) {
             (ending, ..) if report.squads.is_empty() => Cause::Other(ending),
             (Ending::LAST_TEAM | Ending::NO_SHOW, Some((_, why)), _) => Cause::Departed(why),
             (Ending::LAST_TEAM, ..) => Cause::WipedOut,
+            (Ending::QUIET | Ending::ROUND_CAP, ..) if self.lead().is_some() => Cause::MorePoints,
             (Ending::QUIET | Ending::ROUND_CAP, _, [best, next]) if best == next => Cause::Even,
             (Ending::QUIET | Ending::ROUND_CAP, _, [best, next]) if best.0 == next.0 => {
                 Cause::MoreHealth
@@ -74,15 +90,24 @@ impl<'a> Verdict<'a> {
 
     /// Each squad, with its player.
     pub fn squads(self) -> impl Iterator<Item = (&'a PlayerInfo, &'a SquadReport)> {
-        self.0.report.squads.iter().filter_map(move |squad| {
-            Some((self.0.players.iter().find(|player| player.seat == squad.seat)?, squad))
+        self.debrief.report.squads.iter().filter_map(move |squad| {
+            Some((self.debrief.players.iter().find(|player| player.seat == squad.seat)?, squad))
         })
     }
 
     fn conceder(self) -> Option<(&'a PlayerInfo, Departure)> {
         let (player, squad) =
-            self.squads().find(|(it, _)| Some(it.seat) == self.0.report.conceded_by)?;
+            self.squads().find(|(it, _)| Some(it.seat) == self.debrief.report.conceded_by)?;
         Some((player, squad.departure?))
+    }
+
+    /// The winner's points and the next best, if he has more.
+    fn lead(self) -> Option<(u32, u32)> {
+        let is_winner = |(team, _): &&(Team, u32)| Some(*team) == self.debrief.outcome.winner;
+        let (_, best) = self.scores.iter().find(is_winner)?;
+        let others = self.scores.iter().filter(|score| !is_winner(score));
+        let next = others.map(|(_, points)| *points).max()?;
+        (*best > next).then_some((*best, next))
     }
 
     fn two_strongest(self) -> [Strength; 2] {
@@ -112,7 +137,7 @@ impl<'a> Verdict<'a> {
     }
 
     fn write_wipe_out(self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let winner = self.0.outcome.winner;
+        let winner = self.debrief.outcome.winner;
         let losers = self.squads().filter(|(player, _)| Some(player.team) != winner);
         match &losers.collect::<Vec<_>>()[..] {
             _ if winner.is_none() => f.write_str("The last soldiers fell in the same round."),
@@ -132,13 +157,23 @@ impl fmt::Display for Verdict<'_> {
                 write!(f, " with more soldiers left, {} to {}. ", best.0, next.0)?
             }
             Cause::MoreHealth => write!(f, " with more health left, {} to {}. ", best.1, next.1)?,
+            Cause::MorePoints => {
+                let (best, next) = self.lead().unwrap_or_default();
+                write!(f, " on points, {best} to {next}. ")?
+            }
             Cause::Even => f.write_str(": soldiers and health are even. ")?,
             _ => f.write_str(". ")?,
         }
         match (cause, self.conceder()) {
             (Cause::WipedOut, _) => self.write_wipe_out(f),
             (Cause::Departed(why), Some((who, _))) => f.write_str(&departure(&who.name, why)),
-            _ => f.write_str(ending(self.0.outcome.ending)),
+            _ => match self.decider {
+                Some(Decider { text, achieved, .. }) => {
+                    let how = if *achieved { "achieved" } else { "failed" };
+                    write!(f, "Objective {how}: {}.", text.trim_end_matches('.'))
+                }
+                None => f.write_str(ending(self.debrief.outcome.ending)),
+            },
         }
     }
 }
@@ -168,6 +203,14 @@ pub(crate) fn ending(ending: Ending) -> &'static str {
         Ending::NO_OPPONENT => "Nobody is left to fight.",
         Ending::NO_SHOW => "A side never came.",
         Ending::ABANDONED => "Everyone had gone.",
+        Ending::ELIMINATED => "A side has killed those that it had to.",
+        Ending::HELD => "The zones were held for long enough.",
+        Ending::REACHED => "A side has reached its zone.",
+        Ending::ESCORTED => "The soldier was brought to safety.",
+        Ending::TARGET_KILLED => "The soldier who mattered was killed.",
+        Ending::CARRIED_OUT => "The item was carried out.",
+        Ending::SURVIVED => "A side has held out.",
+        Ending::OBJECTIVE => "An objective decided it.",
         _ => "The battle is over.",
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use wego_config::FILES as BUILT_IN;
+use wego_sim::ObjectiveKinds;
 
 use crate::{Document, Problem, Problems, Source, names};
 
@@ -21,6 +22,9 @@ pub struct ConfigFiles {
     settings: Option<PathBuf>,
     folder: Option<PathBuf>,
     skips_bad_lines: bool,
+    objectives: ObjectiveKinds,
+    /// What is laid over a file, by its name.
+    overrides: Vec<(&'static str, Document)>,
 }
 
 impl ConfigFiles {
@@ -46,6 +50,20 @@ impl ConfigFiles {
     /// Has [`settings`](Self::settings) keep what fits on one line of a file that is not TOML.
     pub fn skipping_bad_lines(self) -> Self {
         Self { skips_bad_lines: true, ..self }
+    }
+
+    /// Lets modes and scenarios name these kinds of objective, in place of the stock ones.
+    pub fn with_objectives(self, objectives: ObjectiveKinds) -> Self {
+        Self { objectives, ..self }
+    }
+
+    pub(crate) fn objectives(&self) -> &ObjectiveKinds {
+        &self.objectives
+    }
+
+    /// Whether the host has neither a file of this name, nor a setting that changes it.
+    pub(crate) fn is_built_in(&self, name: &str) -> bool {
+        self.on_disk(name).is_none() && self.overrides.iter().all(|(file, _)| *file != name)
     }
 
     /// Notes it if what the host asked for is not there, so that the built-in files never silently
@@ -140,7 +158,21 @@ impl ConfigFiles {
 
     /// The host's file if there is one, or else the built-in one.
     pub(crate) fn document(&self, name: &str, problems: &mut Problems) -> Option<Document> {
-        parse(self.hosts_file(name).or_else(|| Self::built_in(name))?, problems)
+        let mut document =
+            parse(self.hosts_file(name).or_else(|| Self::built_in(name))?, problems)?;
+        let overrides = self.overrides.iter().filter(|(file, _)| *file == name);
+        overrides.for_each(|(_, over)| document.overlay(over.clone()));
+        Some(document)
+    }
+
+    /// Takes out of a setting what it says about modes, squads and classes, for those files.
+    pub(crate) fn take_overrides(&mut self, setting: &mut Document) {
+        for (key, file) in
+            [("modes", "modes.toml"), ("classes", "classes.toml"), ("prices", "classes.toml")]
+        {
+            self.overrides.extend(setting.take_with_its_key(key).map(|over| (file, over)));
+        }
+        self.overrides.extend(setting.take("squads").map(|over| ("squads.toml", over)));
     }
 
     /// The lower-case names of the files in a folder, the host's and the built-in ones.

@@ -35,6 +35,8 @@ pub mod hash;
 mod files;
 
 #[cfg(feature = "game")]
+mod objectives;
+#[cfg(feature = "game")]
 mod rules;
 
 #[cfg(feature = "game")]

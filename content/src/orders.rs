@@ -28,7 +28,7 @@ pub enum Pick {
     Kind(ItemKind),
     /// What `throw` takes if it names no item.
     AnyGrenade,
-    /// What `use` and `heal` take if they name no item.
+    /// What `use`, `heal` and `treat` take if they name no item.
     AnyMedicine,
 }
 
@@ -58,6 +58,7 @@ impl Command {
             | Order::Stow { item, .. }
             | Order::Drop { item }
             | Order::Heal { item }
+            | Order::Treat { item, .. }
             | Order::Merge { item }
             | Order::Loot { item: Some(item), .. }
             | Order::Take { item: Some(item), .. },
@@ -77,7 +78,7 @@ pub struct Names<'a> {
     pub soldiers: &'a [(String, SoldierId)],
 }
 
-const USAGE: &str = "orders are walk, run, turn, stand, crouch, prone, shoot, watch, wait, reload, switch, throw, use, heal, stow, merge, drop, open, loot, take and exit";
+const USAGE: &str = "orders are walk, run, turn, stand, crouch, prone, shoot, watch, engage, wait, reload, switch, throw, use, heal, treat, stow, merge, drop, open, loot, take, open door, close door, deploy and exit";
 const NO_ITEM: ItemId = ItemId(0);
 
 impl Names<'_> {
@@ -96,6 +97,24 @@ impl Names<'_> {
             ["shoot", ref rest @ ..] => self.parse_shot(rest)?,
             ["watch"] => Order::Watch { standing: false },
             ["watch", "standing"] => Order::Watch { standing: true },
+            ["watch", mode] => Order::WatchIn { mode: keyword(mode, "fire mode")? },
+            ["engage"] => Order::Engage { mode: FireMode::Single },
+            ["engage", mode] => Order::Engage { mode: keyword(mode, "fire mode")? },
+            [verb @ ("open" | "close"), "door", at] => {
+                Order::Door { cell: cell(at)?, open: verb == "open" }
+            }
+            ["deploy", at, facing, ref posture @ ..] if posture.len() <= 1 => Order::Deploy {
+                cell: cell(at)?,
+                facing: keyword(&facing.to_uppercase(), "facing")?,
+                posture: keyword(posture.first().unwrap_or(&"stand"), "posture")?,
+            },
+            ["treat", ref who @ .., "with", item] => {
+                Order::Treat { item: pick(item)?, target: self.soldier(&who.join(" "))? }
+            }
+            ["treat", ref who @ ..] => {
+                let order = Order::Treat { item: NO_ITEM, target: self.soldier(&who.join(" "))? };
+                return Ok(Command { order, item: Some(Pick::AnyMedicine), ..command });
+            }
             ["wait", ms] => Order::Wait { time: Millis(number(ms.trim_end_matches("ms"))?) },
             ["exit"] => Order::Exit,
             ["reload"] => Order::Reload,
@@ -282,6 +301,15 @@ pub fn spell(order: &Order, soldiers: &[(String, SoldierId)]) -> String {
         Order::Take { pile, item: Some(item) } => format!("take {} #{item}", name(pile.0)),
         Order::Heal { item } => format!("heal #{item}"),
         Order::Merge { item } => format!("merge #{item}"),
+        Order::Door { cell, open } => {
+            format!("{} door {cell}", if *open { "open" } else { "close" })
+        }
+        Order::Treat { item, target } => format!("treat {} with #{item}", name(target.0)),
+        Order::Engage { mode } => format!("engage {}", lower(mode)),
+        Order::WatchIn { mode } => format!("watch {}", lower(mode)),
+        Order::Deploy { cell, facing, posture } => {
+            format!("deploy {cell} {facing:?} {}", lower(posture))
+        }
         bare => lower(bare),
     }
 }

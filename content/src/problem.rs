@@ -89,6 +89,18 @@ impl Problems {
         result.map_err(|all| all.mistakes.into_iter().for_each(|problem| self.add(problem))).ok()
     }
 
+    /// Runs a check. If what it checks `is_optional`, a mistake leaves that out and is not noted.
+    #[cfg(feature = "game")]
+    pub(crate) fn unless_unfit<T>(
+        &mut self,
+        is_optional: bool,
+        check: impl FnOnce(&mut Self) -> T,
+    ) -> Option<T> {
+        let mut apart = Self::default();
+        let value = check(if is_optional { &mut apart } else { self });
+        (apart.count() == 0).then_some(value)
+    }
+
     /// The mistakes that have been noted.
     pub fn iter(&self) -> impl Iterator<Item = &Problem> {
         self.mistakes.iter()

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::limits::MAX_SERVER_MESSAGE;
 use crate::wire::{Part, Reader, USUAL_BYTES, Unknown, read_mixed, write_mixed, write_part};
 use crate::{
-    Cell, DecodeError, Facing, FireMode, Ground, ItemKind, Millis, PileId, Pose, Posture, Reason,
-    SoldierId, Zone,
+    Cell, DecodeError, Facing, FireMode, Fixture, Ground, Hazard, ItemKind, Millis, PileId, Pose,
+    Posture, Reason, SoldierId, Team, Zone,
 };
 
 /// One thing that a side saw, or that happened to one of its soldiers.
@@ -148,6 +148,28 @@ mixed! {
         },
         /// He left the location.
         20 => Left,
+        /// The side saw a door, a weak wall or an obstacle that is not as it remembered.
+        21 => TerrainChanged {
+            /// As it is now.
+            fixture: Fixture,
+        },
+        /// The side saw smoke, or a live grenade, for the first time.
+        22 => FoundHazard {
+            /// What it is, and when it ends.
+            hazard: Hazard,
+        },
+        /// A comrade took his place for the first round.
+        23 => Deployed {
+            /// Where he is.
+            pose: Pose,
+        },
+        /// A team earned points, and the mode lets this side know.
+        24 => Scored {
+            /// Who earned them.
+            team: Team,
+            /// How many.
+            points: u32,
+        },
     }
 }
 
@@ -167,6 +189,10 @@ codes! {
         11 => RESUMED, "resumed", "moves on";
         12 => DROPPED, "dropped", "drops an item";
         13 => MERGED, "merged", "merges ammunition";
+        14 => OPENED_DOOR, "opened_door", "opens a door";
+        15 => CLOSED_DOOR, "closed_door", "closes a door";
+        16 => TREATED, "treated", "treats a comrade";
+        17 => ENGAGED, "engaged", "stops to fight";
     }
 }
 

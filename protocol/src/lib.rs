@@ -7,7 +7,9 @@
 #[macro_use]
 mod wire;
 
+mod built_squad;
 mod event;
+mod goal;
 mod item;
 pub mod limits;
 pub mod lobby;
@@ -16,27 +18,31 @@ mod message;
 pub mod net;
 mod order;
 mod reason;
+mod scenery;
 #[cfg(test)]
 mod tests;
 mod units;
 mod view;
 pub mod world;
 
+pub use built_squad::{BuiltSquad, Hire};
 pub use event::{Beat, Deed, Event, EventKind, Impact, Leg, Story};
+pub use goal::{Area, Decider, Goal, Scoreboard, Task};
 pub use item::{Item, Place, PlacedItem, Slot, Zone};
 pub use message::{
-    Briefing, ClientExtras, ClientMessage, Credential, Ending, Fight, ModeInfo, Outcome, Phase,
-    PlayerInfo, ServerExtras, ServerMessage, WaitingRoom,
+    Briefing, ClientExtras, ClientMessage, Credential, Edition, Ending, Fight, ModeInfo, Outcome,
+    Phase, PlayerInfo, ServerExtras, ServerMessage, Strength, WaitingRoom,
 };
 pub use order::{FireMode, Gait, Order, Plan, Queue};
 pub use reason::{Farewell, Reason, Refusal};
+pub use scenery::{Fixture, FixtureKind, Hazard};
 pub use units::{
     BattleId, Cell, Facing, Ground, ItemId, ItemKind, Millis, PileId, Pose, Posture, Seat,
     ServerTime, SoldierId, Team,
 };
 pub use view::{
-    Comrade, KnownMap, Landmarks, LongRoute, Pile, Presence, Profile, SeenSoldier, Standing, Stats,
-    View, ViewUpdate,
+    Class, Comrade, KnownMap, Landmarks, LongRoute, Pile, Presence, Profile, SeenSoldier, Standing,
+    Stats, View, ViewUpdate,
 };
 pub use wire::DecodeError;
 // For the other crates of wego. It is no part of the stable interface.

@@ -3,7 +3,7 @@
 use bitcode::{Decode, Encode};
 use serde::{Deserialize, Serialize};
 
-use crate::{BattleId, Outcome, PlayerInfo, Seat, Stats};
+use crate::{BattleId, Outcome, PlayerInfo, Seat, Stats, Strength};
 
 /// What can be played on a server, described for people.
 #[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
@@ -33,6 +33,78 @@ pub struct ModeGuide {
     pub points: Option<u32>,
     /// The names of the maps that it is played on.
     pub maps: Vec<String>,
+}
+
+/// What a mode has beyond a fight between equal teams.
+#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
+pub struct SidesGuide {
+    /// The mode's name.
+    pub mode: String,
+    /// Whether soldiers are deployed before the first round.
+    pub deployment: bool,
+    /// In the order of the teams.
+    pub sides: Vec<SideGuide>,
+    /// The classes that a squad can be built from.
+    pub classes: Vec<ClassGuide>,
+    /// The items that can be bought for it.
+    pub shop: Vec<Ware>,
+}
+
+/// One team of a mode.
+#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
+pub struct SideGuide {
+    /// What people call it. Empty if the host gave none.
+    pub title: String,
+    /// Seats that people can take.
+    pub players: u8,
+    /// Seats that are always the computer's.
+    pub computers: u8,
+    /// How well the computer plays it.
+    pub strength: Strength,
+    /// The squads to choose from. The first is the default.
+    pub squads: Vec<String>,
+    /// What a built squad may cost. With 0, none can be built.
+    pub budget: u32,
+    /// How many soldiers it may have.
+    pub max_soldiers: u8,
+    /// A sentence for each of its objectives that is no secret.
+    pub objectives: Vec<String>,
+}
+
+/// A class that soldiers can be hired from.
+#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
+pub struct ClassGuide {
+    /// What a built squad calls it.
+    pub name: String,
+    /// What people call it.
+    pub title: String,
+    /// Empty if the host gave none.
+    pub description: String,
+    /// The price of one soldier.
+    pub cost: u32,
+    /// His full health.
+    pub health: u16,
+    /// How many cells he sees.
+    pub sight: u16,
+    /// His speed, in percent of the usual.
+    pub pace: u16,
+    /// His Agility and Endurance.
+    pub stats: Stats,
+    /// What people call the items that he comes with, apart from ammunition.
+    pub items: Vec<String>,
+}
+
+/// An item that can be bought for a soldier. A weapon comes with its ammunition.
+#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
+pub struct Ware {
+    /// What a built squad calls it.
+    pub name: String,
+    /// What people call it.
+    pub title: String,
+    /// The catalog's table that has it, such as `weapons` or `armor`.
+    pub table: String,
+    /// Its price.
+    pub cost: u32,
 }
 
 /// A squad that a player can bring.
@@ -66,7 +138,7 @@ pub struct SoldierGuide {
 pub struct Pick {
     /// His place in the room.
     pub seat: Seat,
-    /// The name of his squad.
+    /// The name of his squad. It is empty for one that he has built.
     pub squad: String,
     /// False while he is still choosing.
     pub ready: bool,

@@ -5,9 +5,11 @@ use std::fmt;
 use bitcode::{Decode, Encode};
 use serde::{Deserialize, Serialize};
 
-use crate::lobby::{Ban, Debrief, Guide, Pick, Report, Roll};
+use crate::lobby::{Ban, Debrief, Guide, Pick, Report, Roll, SidesGuide};
 use crate::world::{Atlas, Company, Death};
-use crate::{BattleId, KnownMap, Plan, Refusal, Seat, ServerTime, Story, Team, View, ViewUpdate};
+use crate::{
+    BattleId, KnownMap, Plan, Refusal, Scoreboard, Seat, ServerTime, Story, Team, View, ViewUpdate,
+};
 
 messages! {
     /// What a client sends. `Login` comes first.
@@ -39,23 +41,27 @@ messages! {
             keeps_time: bool,
             /// A briefing may leave out rules that are those of the session's last briefing.
             keeps_rules: bool,
+            /// He is offered only the modes that need no later one.
+            edition: Edition,
         },
         /// Joins a mode's queue.
-        2, max 512 => QuickMatch {
+        2, max 8192 => QuickMatch {
             /// Empty for the server's default.
             mode: String,
             /// Empty for the mode's default.
-            squad: String,
-        },
-        /// Opens a private room, which others join by its code.
-        3, max 512 => CreateRoom {
+            squad: String, } + {
+ /// The side that he would rather be on. He may get another.
+ team_wanted: Option<Team>,
+ },
+ /// Opens a private room, which others join by its code.
+        3, max 8192 => CreateRoom {
             /// Empty for the server's default.
             mode: String,
             /// Empty for the mode's default.
             squad: String,
         },
         /// Takes a seat in a private room.
-        4, max 512 => JoinRoom {
+        4, max 8192 => JoinRoom {
             /// The code that its owner was given.
             code: String,
             /// Empty for the mode's default.
@@ -121,16 +127,21 @@ messages! {
         /// Says that he has seen the report of his death, so that it is not sent again.
         14, max 64 => DeathSeen,
         /// Starts a battle at once, with the computer in every other seat.
-        15, max 512 => PlayComputer {
+        15, max 8192 => PlayComputer {
             /// Empty for the server's default.
             mode: String,
             /// Empty for the mode's default.
             squad: String,
             /// Whether planning has its usual timer.
             timer: bool,
+        } + {
+            /// How well the computer plays. `None` leaves that to the mode.
+            strength: Option<Strength>,
+/// His side. With `None` it is the first that can have his squad.
+team_played: Option<Team>,
         },
         /// Changes his team, squad or readiness in a private room. `Waiting` or `Refused` answers it.
-        16, max 512 => Choose {
+        16, max 8192 => Choose {
             /// `None` keeps it.
             team: Option<Team>,
             /// Empty keeps it.
@@ -140,7 +151,7 @@ messages! {
         },
         /// Asks for another battle with the people of his last one. The first to ask gets a private
         /// room, which starts once all of them have asked.
-        17, max 512 => Rematch {
+        17, max 8192 => Rematch {
             /// The one that is over.
             battle: BattleId,
             /// Empty for the mode's default.
@@ -165,6 +176,8 @@ messages! {
         } + {
             /// The same for people, if he asked for it.
             guide: Option<Guide>,
+            /// With the guide: the modes that have sides, objectives, deployment or built squads.
+            sides: Vec<SidesGuide>,
         },
         /// The player is in no queue and no room.
         2 => Idle,
@@ -264,6 +277,8 @@ messages! {
         } + {
             /// In an arena: how each squad came out of it.
             report: Report,
+            /// Each team's points, and the objective that ended the battle.
+            scoreboard: Scoreboard,
         },
         /// A piece of the replay's file.
         13 => ReplayPart {
@@ -365,6 +380,9 @@ messages! {
         27 => Missed {
             /// How it ended.
             debrief: Box<Debrief>,
+        } + {
+            /// Each team's points, and the objective that ended that battle.
+            missed_scoreboard: Scoreboard,
         },
         /// Others from his last battle wait for him to ask for a `Rematch`.
         28 => RematchOffered {
@@ -382,6 +400,33 @@ messages! {
 
     /// The fields that kinds of [`ServerMessage`] have gained since their release.
     pub struct ServerExtras;
+}
+
+/// How much of the game a client can play. Each edition has all of those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Encode, Decode, Serialize)]
+pub struct Edition(pub u8);
+
+impl Edition {
+    /// That of a client which names none.
+    pub const FIRST: Self = Self(0);
+    /// It adds objectives, deployment, classes, terrain that changes, and more weapons and orders.
+    pub const OBJECTIVES: Self = Self(1);
+    /// This version's.
+    pub const LATEST: Self = Self::OBJECTIVES;
+}
+
+/// How well the computer plays.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Strength {
+    /// It is slow to act, and takes no cover.
+    Easy,
+    /// It takes cover, and fires at whom it sees.
+    #[default]
+    Normal,
+    /// It weighs what each enemy can do to each place.
+    Hard,
 }
 
 /// How a player proves who he is.
@@ -503,6 +548,14 @@ codes! {
         6 => NO_OPPONENT, "no_opponent", "no player is left with anyone to fight";
         7 => NO_SHOW, "no_show", "a side never came to the match";
         8 => ABANDONED, "abandoned", "no person was left in the battle";
+        9 => ELIMINATED, "eliminated", "a side has killed those that it had to";
+        10 => HELD, "held", "a side has held its zones for long enough";
+        11 => REACHED, "reached", "a side has reached its zone";
+        12 => ESCORTED, "escorted", "a soldier was brought to safety";
+        13 => TARGET_KILLED, "target_killed", "the soldier who mattered was killed";
+        14 => CARRIED_OUT, "carried_out", "the item was carried out";
+        15 => SURVIVED, "survived", "a side has held out";
+        16 => OBJECTIVE, "objective", "an objective of the game's own decided it";
     }
 }
 

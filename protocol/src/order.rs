@@ -143,6 +143,39 @@ mixed! {
             /// The box, which is used up if that empties it.
             item: ItemId,
         },
+        /// Opens or closes a door next to him. A move opens the doors on its way by itself.
+        20 => Door {
+            /// The door's cell.
+            cell: Cell,
+            /// If false, he closes it.
+            open: bool,
+        },
+        /// Heals a comrade next to him. It is skipped if that one is at full health.
+        21 => Treat {
+            /// The medicine, which is used up.
+            item: ItemId,
+            /// The comrade.
+            target: SoldierId,
+        },
+        /// On his later moves of this round, he stops to fire at any enemy whom he sees.
+        22 => Engage {
+            /// One that the weapon has.
+            mode: FireMode,
+        },
+        /// As `Watch`, for this round only and in a mode of the player's choice.
+        23 => WatchIn {
+            /// One that the weapon has.
+            mode: FireMode,
+        },
+        /// Says where he starts. It is the only order of round 0, and has no place in any other.
+        24 => Deploy {
+            /// One of the view's `deployment`.
+            cell: Cell,
+            /// Where he is to look.
+            facing: Facing,
+            /// How low he is to keep.
+            posture: Posture,
+        },
     }
 }
 

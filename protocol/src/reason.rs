@@ -66,6 +66,14 @@ codes! {
         55 => BOUND, "bound", "a bound item stays with its owner";
         56 => PILE_FULL, "pile_full", "no more fits on the ground here";
         57 => NOTHING_TO_MERGE, "nothing_to_merge", "no other box can take these cartridges";
+        58 => NO_DOOR, "no_door", "there is no door on that cell";
+        59 => DOORWAY_TAKEN, "doorway_taken", "somebody is in the doorway";
+        60 => NO_COMRADE, "no_comrade", "there is no such living comrade";
+        61 => DEPLOYING, "deploying", "soldiers are being deployed, and can do nothing else yet";
+        62 => OUTSIDE_ZONE, "outside_zone", "nobody of this side can be deployed there now";
+        63 => OVER_BUDGET, "over_budget", "the squad costs more than the mode allows";
+        64 => NOT_FOR_SALE, "not_for_sale", "the mode offers no such class or item";
+
     }
 }
 

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::wire::lists::find;
 use crate::{
-    Cell, Gait, Ground, ItemId, ItemKind, PileId, PlacedItem, Pose, Seat, SoldierId, Team,
+    Cell, Fixture, Gait, Goal, Ground, Hazard, ItemId, ItemKind, PileId, PlacedItem, Pose, Seat,
+    SoldierId, Team,
 };
 
 /// The terrain that every side knows at the start.
@@ -101,6 +102,25 @@ impl Default for Stats {
     }
 }
 
+/// What sets a kind of soldier apart. Where it gives no number, the ruleset's holds.
+#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode, Serialize, Deserialize)]
+pub struct Class {
+    /// What people call it.
+    pub name: String,
+    /// His full health.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub health: Option<u16>,
+    /// How many cells he sees.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sight: Option<u16>,
+    /// His speed, in percent of the usual.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pace: Option<u16>,
+    /// His action points in a round.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub points: Option<u16>,
+}
+
 /// What is left of a move that carries on over several rounds.
 #[derive(Clone, Debug, PartialEq, Eq, Encode, Decode, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -187,6 +207,18 @@ view! {
 
     // A new list goes at the end of these.
     added {
+        /// The class of each soldier in `profiles` who has one.
+        classes: (SoldierId, Class), by SoldierId = |(id, _)| *id;
+        /// Doors, weak walls and damaged obstacles, as the side last saw them.
+        fixtures: Fixture, by Cell = |fixture| fixture.cell;
+        /// The smoke and the live grenades that the side has seen.
+        hazards: Hazard, by Hazard = |hazard| *hazard;
+        /// The objectives that the side may know of, its enemies' included.
+        goals: Goal, by u8 = |goal| goal.number;
+        /// The scores that the side may know.
+        scores: (Team, u32), by Team = |(team, _)| *team;
+        /// Where the side may put its soldiers. It is empty except in round 0, the deployment.
+        deployment: Cell, by Cell = |cell| *cell;
     }
 }
 
@@ -204,6 +236,16 @@ impl View {
     /// `None` unless he is alive and on this side.
     pub fn comrade(&self, id: SoldierId) -> Option<&Comrade> {
         find(&self.comrades, id, |comrade| comrade.id)
+    }
+
+    /// A soldier's class, if he has one and the side has seen him.
+    pub fn class(&self, id: SoldierId) -> Option<&Class> {
+        find(&self.classes, id, |(id, _)| *id).map(|(_, class)| class)
+    }
+
+    /// The door, weak wall or damaged obstacle that the side knows to be on a cell.
+    pub fn fixture(&self, cell: Cell) -> Option<&Fixture> {
+        find(&self.fixtures, cell, |fixture| fixture.cell)
     }
 
     /// A corpse or a container, if the side has found it.

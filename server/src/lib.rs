@@ -1,10 +1,12 @@
 //! The wego server: sessions in, rooms, matchmaking, replays and metrics.
 //!
-//! Its interface is the `wego-server` command. `docs/architecture.md` says where things are.
+//! Its interface is the `wego-server` command. `docs/architecture.md` says where things are. A
+//! studio's own program starts that command by [`main_with`], to add objectives to it.
 
 #![warn(missing_docs)]
 
 mod admin;
+mod balance;
 mod cli;
 mod clock;
 mod cluster;
@@ -23,7 +25,7 @@ mod store;
 mod tests;
 mod ticket;
 
-pub use cli::main;
+pub use cli::{main, main_with};
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub use wego_content::fuzzing;

@@ -1,8 +1,10 @@
 //! Every metric's name and meaning. All of them exist from start-up.
 
-use metrics::{counter, describe_counter, describe_gauge, describe_histogram, gauge, histogram};
+use metrics::{
+    Counter, counter, describe_counter, describe_gauge, describe_histogram, gauge, histogram,
+};
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
-use wego_protocol::{Ending, Farewell, Reason};
+use wego_protocol::{Ending, Farewell, Reason, Team};
 
 use crate::settings::Config;
 use crate::ticket::Cause;
@@ -91,6 +93,9 @@ declare! {
 /// These two have a series for each weapon and grenade.
 pub(crate) const ATTACKS: &str = "wego_attacks_total";
 pub(crate) const HITS: &str = "wego_hits_total";
+/// These two have a series for each side of a mode with objectives.
+const POINTS: &str = "wego_points_total";
+const OBJECTIVES: &str = "wego_objectives_total";
 const BUILD: &str = "wego_build_info";
 pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub(crate) const COMMIT_ID: &str = env!("BUILT_FROM");
@@ -102,13 +107,33 @@ pub(crate) fn add_counts<const N: usize>(counts: [(&'static str, u64); N]) {
     }
 }
 
+pub(crate) fn points(mode: &str, team: Team) -> Counter {
+    counter!(POINTS, "mode" => mode.to_owned(), "team" => team.to_string())
+}
+
+pub(crate) fn objectives(mode: &str, team: Team, kind: &str, achieved: bool) -> Counter {
+    let result = if achieved { "achieved" } else { "failed" };
+    counter!(OBJECTIVES, "mode" => mode.to_owned(), "team" => team.to_string(), "objective" => kind.to_owned(), "result" => result)
+}
+
 /// At start-up, and after each reload.
 pub(crate) fn declare_config(config: &Config) {
     gauge!(CONFIG_HASH).set(config.hash() as f64);
     gauge!(SESSION_LIMIT).set(config.settings.net.sessions);
     gauge!(RELOADED).set(1);
     gauge!(TEST_MODE).set(u8::from(config.settings.test_mode.is_some()));
-    for weapon in config.game.catalog.weapons.keys().chain(config.game.catalog.grenades.keys()) {
+    for mode in config.game.modes.all() {
+        for it in mode.sides.iter().flat_map(|side| &side.objectives) {
+            drop(points(&mode.info.name, it.team));
+            drop(
+                [true, false]
+                    .map(|achieved| objectives(&mode.info.name, it.team, &it.kind, achieved)),
+            );
+        }
+    }
+    let catalog = &config.game.catalog;
+    for weapon in catalog.weapons.keys().chain(catalog.grenades.keys()).chain(catalog.melee.keys())
+    {
         drop([ATTACKS, HITS].map(|name| counter!(name, "weapon" => weapon.clone())));
     }
 }
@@ -118,6 +143,8 @@ pub(crate) fn install() -> anyhow::Result<PrometheusHandle> {
     declare();
     describe_counter!(ATTACKS, "Shots and throws. A burst is one.");
     describe_counter!(HITS, "Cartridges and blasts that hit a soldier.");
+    describe_counter!(POINTS, "Points that objectives have given.");
+    describe_counter!(OBJECTIVES, "Objectives that were achieved or failed.");
     describe_gauge!(BUILD, "Always 1. Its labels name the build.");
     gauge!(BUILD, "version" => VERSION, "commit" => COMMIT_ID, "simulation" => wego_sim::VERSION.to_string()).set(1);
     gauge!(STARTED).set(crate::clock::unix_seconds() as f64);

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use wego_protocol::{
-    ItemId, Millis, Order, Outcome, Plan, Reason, Refusal, Seat, SeenSoldier, SoldierId, Team, View,
+    ItemId, Millis, Order, Outcome, Plan, Reason, Refusal, Scoreboard, Seat, SeenSoldier,
+    SoldierId, Team, View,
 };
 
 use crate::dice::Dice;
 use crate::field::Field;
 use crate::knowledge::Known;
+use crate::objectives::Contest;
 use crate::packed::{PackableField, Squad};
 use crate::sides::Side;
 use crate::soldiers::Actor;
@@ -16,7 +18,7 @@ use crate::systems::ending::Quiet;
 use crate::systems::{culling, ending, intake, shuffle, timeline};
 use crate::{
     Changes, CheckedPlan, Container, Dispatch, Knowledge, Map, Round, Rules, Setup, SetupError,
-    Snapshot, Soldier, Tactics, location, opening, progress, snapshot,
+    Snapshot, Soldier, Tactics, Terrain, location, opening, progress, snapshot,
 };
 
 /// The true state of a battle, or of a location while its players travel.
@@ -40,34 +42,41 @@ impl Battle {
     /// Checks a setup and starts from it. Each side has had a first look around.
     pub fn new(setup: &Setup) -> Result<Self, SetupError> {
         setup.check()?;
-        Ok(Self::start(setup, setup))
+        let contest = Contest::new(setup, 0)?;
+        contest.iter().try_for_each(|contest| contest.check(setup))?;
+        Ok(Self::start(setup, setup, contest))
     }
 
     /// Goes on from a snapshot of the battle that began from this setup. It plays nothing again,
     /// so a change to the simulation cannot undo a result.
+    ///
+    /// # Panics
+    /// If the setup's objectives cannot be made. [`can_restore`](Self::can_restore) tells.
     pub fn restore(began_from: &Setup, snapshot: Snapshot) -> Self {
         let (round, quiet, resigned, outcome) =
             (snapshot.round, snapshot.quiet, snapshot.resigned.clone(), snapshot.outcome);
-        Self {
-            round,
-            quiet,
-            resigned,
-            outcome,
-            ..Self::start(began_from, &snapshot.into_setup(began_from))
-        }
+        let setup = snapshot.into_setup(began_from);
+        let contest = Contest::new(&setup, round.saturating_sub(1))
+            .expect("its kinds of objective are known");
+        Self { round, quiet, resigned, outcome, ..Self::start(began_from, &setup, contest) }
     }
 
-    fn start(began_from: &Setup, setup: &Setup) -> Self {
+    /// Whether a stored setup's objectives can be made from its `kinds`.
+    pub fn can_restore(began_from: &Setup) -> Result<(), SetupError> {
+        Contest::new(began_from, 0).map(drop)
+    }
+
+    fn start(began_from: &Setup, setup: &Setup, contest: Option<Box<Contest>>) -> Self {
         let dice = Dice { seed: setup.seed, round: 0 };
         Self {
-            field: PackableField::new(opening::field(setup, dice)),
+            field: PackableField::new(opening::field(setup, dice, contest)),
             first_items: if setup.locale.is_none() {
                 progress::item_ids(began_from)
             } else {
                 Box::default()
             },
             dice,
-            round: 1,
+            round: setup.deployment.is_empty().into(),
             resigned: Vec::new(),
             quiet: Quiet::at_the_start(setup.locale.is_some()),
             outcome: None,
@@ -96,13 +105,15 @@ impl Battle {
         plans: Vec<CheckedPlan>,
         run_timeline: impl FnOnce(&mut Field, Option<Dice>),
     ) -> Round {
+        let is_conceded = self.is_conceded();
         let (field, number) = (self.field.get_mut(), self.round);
         let before = culling::appearances(&mut field.soldiers, &field.sides);
         self.dice.round = number;
 
-        intake::run(field, intake::drafts_for(number, plans), &self.resigned);
+        intake::run(field, intake::drafts_for(number, plans), &self.resigned, is_conceded);
         shuffle::run(&mut field.soldiers, self.dice);
         run_timeline(field, Some(self.dice));
+        timeline::close_round(field, self.dice, is_conceded);
         let dispatches = culling::run(field, before);
         let outcome = ending::run(field, number, &mut self.quiet);
 
@@ -179,7 +190,7 @@ impl Battle {
     /// While travelling: whether anybody is doing something, so that passing time would change
     /// anything. A watch alone would not.
     pub fn is_busy(&mut self) -> bool {
-        location::is_busy(&mut self.field.get_mut().soldiers)
+        location::is_busy(&mut self.field.get_mut().soldiers) || self.next_hazard().is_some()
     }
 
     /// While travelling: those who are doing something, sorted by id, each with the next
@@ -187,6 +198,11 @@ impl Battle {
     pub fn due_times(&mut self) -> Vec<(SoldierId, Millis)> {
         let now = self.clock();
         location::due_times(&mut self.field.get_mut().soldiers, now)
+    }
+
+    /// While travelling: when a fuse next burns down, or smoke clears.
+    pub fn next_hazard(&self) -> Option<Millis> {
+        self.field.get().scenery.next_due()
     }
 
     /// Another name for [`is_busy`](Self::is_busy).
@@ -199,7 +215,7 @@ impl Battle {
         self.field.get().clock.played().unwrap_or_default()
     }
 
-    /// The number of the next round to be played, from 1.
+    /// The number of the next round to be played. It starts at 1, or at 0 for a deployment.
     pub fn round(&self) -> u32 {
         self.round
     }
@@ -207,6 +223,24 @@ impl Battle {
     /// How it ended, once it has.
     pub fn outcome(&self) -> Option<Outcome> {
         self.outcome
+    }
+
+    /// The truth about each team's points, and once it is over, the objective that ended it.
+    pub fn scoreboard(&mut self) -> Scoreboard {
+        let Field { setting, soldiers, objects, scenery, contest: Some(contest), .. } =
+            self.field.get_mut()
+        else {
+            return Scoreboard::default();
+        };
+        contest.scoreboard(
+            &contest.goals((setting, scenery.terrain()), soldiers, objects),
+            self.outcome,
+        )
+    }
+
+    /// The true terrain as it is now, with its doors, breaches and smoke.
+    pub fn terrain(&self) -> &Terrain {
+        self.field.get().scenery.terrain()
     }
 
     /// The setup's rules, or while travelling [those for travel](Rules::for_travel).
@@ -296,13 +330,19 @@ impl Battle {
     }
 
     fn snapshot_with(&mut self, listed_obstacles: bool) -> Snapshot {
-        let sides = &self.field.get().sides;
-        let (memories, discoveries) = snapshot::memories(sides, self.map(), listed_obstacles);
+        let Field { setting, scenery, contest, sides, clock, .. } = self.field.get();
+        let elapsed = clock.played().filter(|_| setting.is_travelling()).unwrap_or_default();
+        let (memories, discoveries) =
+            snapshot::memories(sides, &setting.map, listed_obstacles, elapsed);
+        let alterations = scenery.alterations(&setting.map, elapsed);
+        let tallies = contest.as_ref().map(|contest| contest.tallies()).unwrap_or_default();
         Snapshot {
             soldiers: self.soldiers(),
             containers: self.containers().to_vec(),
             memories,
             discoveries,
+            alterations,
+            tallies,
             round: self.round,
             quiet: self.quiet,
             resigned: self.resigned.clone(),

@@ -65,6 +65,7 @@ pub(crate) enum Purpose {
     SoldierId = 4,
     ItemId = 5,
     Tactics = 6,
+    Objective = 7,
 }
 
 /// One round's rolls.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use wego_protocol::{Cell, Ground, Pose, SoldierId};
+use wego_protocol::{Cell, Fixture, Ground, Pose, SoldierId};
 
 use crate::{Map, Terrain};
 
@@ -55,12 +55,17 @@ impl Exploration {
         true
     }
 
+    pub(crate) fn learn_fixture(&mut self, fixture: &Fixture) {
+        self.learn(fixture.cell, fixture.ground);
+        self.terrain.set_fixture(fixture);
+    }
+
     pub(crate) fn note_told(&mut self) {
         self.told = None;
     }
 
-    /// Says whether it is another pose than at his last look. Obstacles never move, so only then
-    /// can he find any.
+    /// Says whether it is another pose than at his last look. Until the terrain changes, only
+    /// then can he find any obstacle.
     pub(crate) fn note_look(&mut self, soldier: SoldierId, pose: Pose) -> bool {
         self.looks.insert(soldier, pose) != Some(pose)
     }

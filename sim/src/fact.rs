@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use wego_protocol::{
-    Cell, Deed, Facing, FireMode, Ground, Impact, ItemId, ItemKind, Millis, PileId, Posture,
-    Reason, SoldierId, Team, Zone,
+    Cell, Deed, Facing, FireMode, Fixture, Ground, Hazard, Impact, ItemId, ItemKind, Millis,
+    PileId, Pose, Posture, Reason, SoldierId, Team, Zone,
 };
 
 /// One thing that happened, whoever saw it.
@@ -201,9 +201,68 @@ pub enum Happening {
         /// Where that lies.
         cell: Cell,
     },
+    /// A door moved, or an obstacle was damaged. The fact has no soldier.
+    TerrainChanged {
+        /// As it is now.
+        fixture: Fixture,
+    },
+    /// A team learned how a door or an obstacle is now. The fact has no soldier.
+    SawTerrain {
+        /// The team that saw it.
+        team: Team,
+        /// As it is now.
+        fixture: Fixture,
+    },
+    /// A grenade with a fuse came down, or smoke rose. The fact has no soldier.
+    Hazard {
+        /// What it is, and when it ends.
+        hazard: Hazard,
+    },
+    /// A team learned of smoke or a live grenade. The fact has no soldier.
+    FoundHazard {
+        /// The team that found it.
+        team: Team,
+        /// What it is, and when it ends.
+        hazard: Hazard,
+    },
+    /// A fuse burnt down. Its `Blast` follows. The fact has no soldier.
+    FuseBurnt {
+        /// The kind of grenade.
+        item: ItemKind,
+        /// Who threw it.
+        by: SoldierId,
+    },
+    /// He took his place for the first round.
+    Deployed {
+        /// Where he is.
+        pose: Pose,
+    },
+    /// An objective earned a team points. The fact has no soldier.
+    Scored {
+        /// Whose objective it is.
+        team: Team,
+        /// The name of its kind.
+        objective: String,
+        /// How many.
+        points: u32,
+    },
+    /// A team achieved an objective, or failed it. The fact has no soldier.
+    Decided {
+        /// Whose objective it is.
+        team: Team,
+        /// The name of its kind.
+        objective: String,
+        /// If false, it failed.
+        achieved: bool,
+    },
 }
 
 impl Happening {
+    /// Whether an objective recorded it, and not the timeline.
+    pub fn is_of_an_objective(&self) -> bool {
+        matches!(self, Self::Scored { .. } | Self::Decided { .. })
+    }
+
     /// Whether a location must commit it before anybody is told of it.
     ///
     /// Any happening or deed is durable unless it is listed here. Those listed are about where

@@ -7,8 +7,9 @@ use wego_protocol::{
     SeenSoldier, SoldierId, Story, Team, View, ViewUpdate,
 };
 
+use crate::scenery::clouds;
 use crate::sides::Side;
-use crate::{Grid, Map, Rules, Terrain};
+use crate::{Abilities, Grid, Map, Rules, Terrain};
 
 /// All that one player knows: the rules, the map as far as it is found, and his side's view.
 #[derive(Clone, Debug)]
@@ -32,6 +33,10 @@ pub(crate) struct Known<'a> {
 }
 
 impl Known<'_> {
+    pub(crate) fn is_deploying(self) -> bool {
+        !self.view.deployment.is_empty()
+    }
+
     pub(crate) fn check_on_map(self, cell: Cell) -> Result<(), Reason> {
         self.terrain.contains(cell).then_some(()).ok_or(Reason::OFF_MAP)
     }
@@ -85,7 +90,8 @@ impl Knowledge {
 
     /// `view` is the side's, with or without its list of obstacles.
     pub(crate) fn of(side: &Side, view: View, seat: Seat, rules: Arc<Rules>, map: &Map) -> Self {
-        let terrain = side.terrain().clone();
+        let mut terrain = side.terrain().clone();
+        terrain.set_smoke(clouds(&rules, view.hazards.iter()));
         Self { rules, terrain, landmarks: map.landmarks().clone(), view, team: side.team(), seat }
     }
 
@@ -98,7 +104,7 @@ impl Knowledge {
         &self.rules
     }
 
-    /// The map that was given, with every obstacle found since.
+    /// The map that was given, with every obstacle, change and cloud of smoke seen since.
     pub fn terrain(&self) -> &Terrain {
         &self.terrain
     }
@@ -133,6 +139,16 @@ impl Knowledge {
     /// What his side sees and remembers.
     pub fn view(&self) -> &View {
         &self.view
+    }
+
+    /// A soldier's health, sight and pace, as far as the side knows them.
+    pub fn abilities(&self, soldier: SoldierId) -> Abilities {
+        Abilities::in_view(&self.rules, &self.view, soldier)
+    }
+
+    /// Whether the next round is the deployment, which takes only [`Order::Deploy`](wego_protocol::Order::Deploy).
+    pub fn is_deploying(&self) -> bool {
+        self.known().is_deploying()
     }
 
     /// His side.
@@ -189,6 +205,8 @@ impl Knowledge {
         for (cell, ground) in &self.view.obstacles {
             self.terrain.set(*cell, *ground);
         }
+        self.view.fixtures.iter().for_each(|fixture| self.terrain.set_fixture(fixture));
+        self.terrain.set_smoke(clouds(&self.rules, self.view.hazards.iter()));
     }
 }
 
@@ -220,6 +238,7 @@ fn follow(soldiers: &mut Vec<SeenSoldier>, grid: Grid, event: &Event) -> Result<
         }
     }
     match event.kind {
+        EventKind::Deployed { pose } => seen.pose = pose,
         EventKind::Marked { red } => seen.red = red,
         EventKind::Lost | EventKind::Left => seen.presence = Presence::LastSeen,
         EventKind::Posed { posture } => seen.pose.posture = posture,

@@ -53,6 +53,7 @@ mod knowledge;
 mod location;
 mod log;
 mod map;
+mod objectives;
 mod objects;
 mod opening;
 mod orders;
@@ -61,6 +62,7 @@ mod planner;
 mod progress;
 mod round;
 mod rules;
+mod scenery;
 mod setup;
 mod sides;
 mod snapshot;
@@ -79,18 +81,23 @@ pub use ids::{container_id, ground_cell, ground_pile_id, ground_under, scattered
 pub use knowledge::{Inspection, Knowledge, OutOfStep};
 pub use location::{Changes, Locale};
 pub use map::Map;
+pub use objectives::{
+    Assignment, Objective, ObjectiveKinds, ScoresShown, Situation, Tally, Verdict,
+};
 pub use objects::{Container, PileKind};
 pub use planner::{Action, Chance, Cursor, Forecast, Planner, Rehearsal, Throwing, Wait};
 pub use progress::BadProgress;
 pub use round::{Dispatch, Round};
 pub use rules::{
-    Aim, Ammunition, Armor, Blocked, Budget, Catalog, Grenade, Medicine, Mistake, Mode, Rules,
-    Ruleset, Spec, Weapon,
+    Abilities, Aim, Ammunition, Armor, Blocked, Budget, Cargo, Catalog, Grenade, Medicine, Melee,
+    Mistake, Mode, Rules, Ruleset, Spec, Weapon,
 };
+pub use scenery::Alterations;
 pub use setup::{Setup, SetupError};
 pub use snapshot::Snapshot;
 pub use soldiers::{Recruit, Soldier};
 pub use systems::intake::CheckedPlan;
+pub use systems::timeline::Deployment;
 pub use tactics::Tactics;
 
 /// Rises whenever the same start, seed and plans would give other events.

@@ -3,15 +3,17 @@
 use std::sync::OnceLock;
 
 use wego_protocol::{
-    Cell, Item, PileId, Pose, Seat, Slot, SoldierId, Standing, Stats, Team, View, body,
+    Cell, Class, Item, Millis, PileId, Pose, Seat, Slot, SoldierId, Standing, Stats, Team, View,
+    body,
 };
 
 use crate::clock::Clock;
 use crate::field::{Field, Setting};
 use crate::knowledge::Known;
+use crate::objectives::Contest;
 use crate::sides::Sides;
 use crate::soldiers::{Activity, Agenda, Identity, Vitals};
-use crate::{Container, Soldier};
+use crate::{Alterations, Container, Deployment, Soldier};
 
 const PACKED_HERE: &str = "this process packed it";
 
@@ -32,6 +34,9 @@ struct Packed {
     views: Box<[Box<[u8]>]>,
     clock: Clock,
     squads: Box<[Squad]>,
+    alterations: Alterations,
+    contest: Option<Box<Contest>>,
+    deployment: Deployment,
 }
 
 /// What is asked of a battle all the time while its players plan.
@@ -42,7 +47,7 @@ pub(crate) struct Squad {
     pub(crate) is_alive: bool,
 }
 
-type Who = (SoldierId, String, Team, Seat, Stats);
+type Who = (SoldierId, String, Team, Seat, Stats, Option<Class>);
 type SoldierRow = (Who, Pose, u16, Vec<(Slot, Item)>, u8, Standing, [bool; 3]);
 type PileRow = (PileId, Cell, bool, bool, Vec<Item>);
 
@@ -116,8 +121,18 @@ fn is_at_rest(field: &mut Field) -> bool {
 
 impl Packed {
     fn new(field: Field) -> Self {
-        let Field { setting, mut soldiers, objects, mut sides, clock, log: _, last_look: _ } =
-            field;
+        let Field {
+            setting,
+            mut soldiers,
+            objects,
+            scenery,
+            contest,
+            deployment,
+            mut sides,
+            clock,
+            log: _,
+            last_look: _,
+        } = field;
         let mut squads = Vec::new();
         for squad in soldiers.query_mut::<SquadQuery<'_>>().into_iter().map(squad) {
             if !squads.contains(&squad) {
@@ -134,6 +149,9 @@ impl Packed {
             entities: body::encode(&(soldiers, piles), |bytes| bytes.into()),
             views: sides.iter_mut().map(|side| side.take_view().pack()).collect(),
             squads: squads.into(),
+            alterations: scenery.alterations(&setting.map, Millis(0)),
+            contest,
+            deployment,
             setting,
             sides,
             clock,
@@ -143,12 +161,15 @@ impl Packed {
     fn unpack(&self) -> Field {
         let (soldiers, piles): (Vec<SoldierRow>, Vec<PileRow>) =
             body::decode(&self.entities).expect(PACKED_HERE);
-        let mut field = Field::new(self.setting.clone());
+        let mut field = Field::new(self.setting.clone(), &self.alterations);
+        (field.contest, field.deployment) = (self.contest.clone(), self.deployment.clone());
         (field.sides, field.clock) = (self.sides.clone(), self.clock.clone());
         for (side, view) in field.sides.iter_mut().zip(&self.views) {
             side.put_view_back(View::unpack(view).expect(PACKED_HERE));
         }
-        soldiers.into_iter().for_each(|row| field.soldiers.spawn(from_row(row), false));
+        soldiers
+            .into_iter()
+            .for_each(|row| field.soldiers.spawn(&self.setting.rules, from_row(row), false));
         for (id, cell, corpse, open, items) in piles {
             field.objects.add(Container { id, cell, corpse, open, items });
         }
@@ -171,12 +192,21 @@ fn to_row(soldier: Soldier) -> SoldierRow {
         red,
         aggressive,
         truce,
+        class,
     } = soldier;
-    ((id, name, team, seat, stats), pose, health, items, hand, standing, [red, aggressive, truce])
+    (
+        (id, name, team, seat, stats, class),
+        pose,
+        health,
+        items,
+        hand,
+        standing,
+        [red, aggressive, truce],
+    )
 }
 
 fn from_row(row: SoldierRow) -> Soldier {
-    let ((id, name, team, seat, stats), pose, health, items, hand, standing, marks) = row;
+    let ((id, name, team, seat, stats, class), pose, health, items, hand, standing, marks) = row;
     let [red, aggressive, truce] = marks;
     Soldier {
         id,
@@ -192,5 +222,6 @@ fn from_row(row: SoldierRow) -> Soldier {
         red,
         aggressive,
         truce,
+        class,
     }
 }

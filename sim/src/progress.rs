@@ -3,18 +3,22 @@
 //! Ids, names and kinds are in the setup, which is stored once. Here, soldiers go by their place
 //! among its soldiers, and items by theirs among its items, each sorted by id.
 
+use std::mem::take;
+
 use bitcode::{Decode, Encode};
 use wego_protocol::{
-    Cell, Item, ItemId, ItemKind, Outcome, Pile, Pose, Presence, Profile, Seat, SeenSoldier, Slot,
-    Standing, Team, View, body,
+    Cell, Fixture, Hazard, Item, ItemId, ItemKind, Outcome, Pile, Pose, Presence, Profile, Seat,
+    SeenSoldier, Slot, SoldierId, Standing, Team, View, body,
 };
 
 use crate::systems::ending::Quiet;
-use crate::{Container, Discoveries, Map, Setup, Snapshot, Soldier};
+use crate::{Alterations, Container, Discoveries, Map, Setup, Snapshot, Soldier, Tally};
 
 /// bitcode misreads a type that has changed. So what a later version stores goes into new types,
 /// under a new number, and these stay to be read.
-const VERSION: u8 = 1;
+const VERSION: u8 = 2;
+/// That of a battle which has nothing for [`Changes`].
+const PLAIN_VERSION: u8 = 1;
 
 #[derive(Encode, Decode)]
 struct Progress {
@@ -25,6 +29,46 @@ struct Progress {
     soldiers: Vec<SoldierRow>,
     piles: Vec<(Pile, Vec<ItemRow>)>,
     sides: Vec<SideRow>,
+}
+
+/// What version 2 has after its `Progress`.
+#[derive(Default, Encode, Decode)]
+struct Changes {
+    fixtures: Vec<Fixture>,
+    hazards: Vec<(Hazard, SoldierId)>,
+    tallies: Vec<Tally>,
+    /// What each side remembers, for those that remember any.
+    remembered: Vec<(Team, Vec<Fixture>, Vec<Hazard>)>,
+}
+
+impl Changes {
+    fn take_from(snapshot: &mut Snapshot) -> Option<Self> {
+        let Alterations { fixtures, hazards } = take(&mut snapshot.alterations);
+        let memories = snapshot
+            .memories
+            .iter_mut()
+            .filter(|(_, it)| !it.fixtures.is_empty() || !it.hazards.is_empty());
+        let remembered: Vec<_> = memories
+            .map(|(team, it)| (*team, take(&mut it.fixtures), take(&mut it.hazards)))
+            .collect();
+        let tallies = take(&mut snapshot.tallies);
+        let is_empty = fixtures.is_empty()
+            && hazards.is_empty()
+            && tallies.is_empty()
+            && remembered.is_empty();
+        (!is_empty).then_some(Self { fixtures, hazards, tallies, remembered })
+    }
+
+    fn add_to(self, mut snapshot: Snapshot, map: &Map) -> Option<Snapshot> {
+        let Self { fixtures, hazards, tallies, remembered } = self;
+        for (team, fixtures, hazards) in remembered {
+            hazards.iter().try_for_each(|hazard| is_on(map, hazard.cell))?;
+            let (_, memory) = snapshot.memories.iter_mut().find(|(its, _)| *its == team)?;
+            (memory.fixtures, memory.hazards) = (fixtures, hazards);
+        }
+        hazards.iter().try_for_each(|(hazard, _)| is_on(map, hazard.cell))?;
+        Some(Snapshot { alterations: Alterations { fixtures, hazards }, tallies, ..snapshot })
+    }
 }
 
 #[derive(Encode, Decode)]
@@ -68,7 +112,7 @@ struct RememberedRow {
 #[non_exhaustive]
 pub enum BadProgress {
     /// A later version wrote it.
-    #[error("its progress is of version {0}, and this build reads {VERSION}")]
+    #[error("its progress is of version {0}, and this build reads up to {VERSION}")]
     Version(u8),
     /// It is cut short, or names soldiers, items or cells that the setup lacks.
     #[error("its progress does not fit its setup")]
@@ -89,9 +133,19 @@ fn items_of(setup: &Setup) -> Vec<&Item> {
 }
 
 /// `snapshot` has the obstacles as discoveries. `None` if it names what the setup did not have.
-pub(crate) fn write(snapshot: Snapshot, item_ids: &[ItemId]) -> Option<Vec<u8>> {
-    let Snapshot { soldiers, containers, memories, discoveries, round, quiet, resigned, outcome } =
-        snapshot;
+pub(crate) fn write(mut snapshot: Snapshot, item_ids: &[ItemId]) -> Option<Vec<u8>> {
+    let changes = Changes::take_from(&mut snapshot);
+    let Snapshot {
+        soldiers,
+        containers,
+        memories,
+        discoveries,
+        round,
+        quiet,
+        resigned,
+        outcome,
+        ..
+    } = snapshot;
     let item_row = |Item { id, cartridges, durability, .. }: Item| {
         Some(ItemRow { place: item_ids.binary_search(&id).ok()? as u32, cartridges, durability })
     };
@@ -114,16 +168,21 @@ pub(crate) fn write(snapshot: Snapshot, item_ids: &[ItemId]) -> Option<Vec<u8>> 
         Some((Pile { id, cell, corpse, open }, all(items, item_row)?))
     })?;
     let progress = Progress { round, quiet: quiet.0, resigned, outcome, soldiers, piles, sides };
-    Some(body::encode(&progress, |bytes| [&[VERSION], bytes].concat()))
+    Some(match changes {
+        None => body::encode(&progress, |bytes| [&[PLAIN_VERSION], bytes].concat()),
+        Some(changes) => body::encode(&(progress, changes), |bytes| [&[VERSION], bytes].concat()),
+    })
 }
 
 pub(crate) fn read(setup: &Setup, bytes: &[u8]) -> Result<Snapshot, BadProgress> {
-    let progress = match bytes {
+    let read: Option<(Progress, Changes)> = match bytes {
+        [PLAIN_VERSION, rest @ ..] => body::decode(rest).ok().map(|it| (it, Changes::default())),
         [VERSION, rest @ ..] => body::decode(rest).ok(),
         [other, ..] => return Err(BadProgress::Version(*other)),
         [] => None,
     };
-    progress.and_then(|progress| to_snapshot(progress, setup)).ok_or(BadProgress::Unfit)
+    read.and_then(|(progress, changes)| changes.add_to(to_snapshot(progress, setup)?, &setup.map))
+        .ok_or(BadProgress::Unfit)
 }
 
 fn to_snapshot(progress: Progress, setup: &Setup) -> Option<Snapshot> {
@@ -156,7 +215,19 @@ fn to_snapshot(progress: Progress, setup: &Setup) -> Option<Snapshot> {
         Some(((side.team, memory), (side.team, side.discoveries.try_into().ok()?)))
     })?;
     let ((memories, discoveries), quiet) = (sides.into_iter().unzip(), Quiet(quiet));
-    Some(Snapshot { soldiers, containers, memories, discoveries, round, quiet, resigned, outcome })
+    let (alterations, tallies) = Default::default();
+    Some(Snapshot {
+        soldiers,
+        containers,
+        memories,
+        discoveries,
+        alterations,
+        tallies,
+        round,
+        quiet,
+        resigned,
+        outcome,
+    })
 }
 
 fn is_on(map: &Map, cell: Cell) -> Option<()> {

@@ -9,7 +9,7 @@ use crate::{Fact, Soldier};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Round {
-    /// Counted from 1.
+    /// Counted from 1. A deployment is round 0.
     pub number: u32,
     /// The truth, for replays. No client may see it while the battle runs.
     pub facts: Vec<Fact>,

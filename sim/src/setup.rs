@@ -1,17 +1,23 @@
 //! The state that a battle starts from.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use wego_protocol::limits::{MAX_NAME_CHARS, MAX_SQUAD, is_plain_text};
-use wego_protocol::{Cell, Item, ItemKind, Pose, Posture, Slot, Team, View};
+use wego_protocol::{Cell, Edition, Item, ItemKind, Pose, Posture, Slot, Team, View};
 
 use crate::ids::{container_id, item_id};
-use crate::soldiers::Loadout;
-use crate::{Container, Discoveries, Locale, Map, Recruit, Rules, Seed, Soldier};
+use crate::scenery::Scenery;
+use crate::soldiers::{Loadout, is_default};
+use crate::{
+    Abilities, Alterations, Assignment, Container, Deployment, Discoveries, Locale, Map, Mistake,
+    ObjectiveKinds, Recruit, Rules, ScoresShown, Seed, Soldier, Tally, Terrain,
+};
 
 pub(crate) const MAX_SOLDIERS: usize = 1024;
+/// More than all of them can throw before the first has cleared.
+const MAX_HAZARDS: usize = 65_536;
 
 /// All that a battle's course depends on, apart from the plans.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,6 +42,24 @@ pub struct Setup {
     /// Obstacles that sides have found, beyond those that `memories` lists.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub discoveries: Vec<(Team, Discoveries)>,
+    /// How the field differs from its map: open doors, damage, smoke and live grenades.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub alterations: Alterations,
+    /// If it has zones, the battle starts with round 0, in which soldiers are put into them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub deployment: Deployment,
+    /// With none, a team wins by being the last one left.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub objectives: Vec<Assignment>,
+    /// How each of them stands. One that has none here starts afresh.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tallies: Vec<Tally>,
+    /// Who is told of points while the battle runs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scores: ScoresShown,
+    /// The kinds that `objectives` can name. They are code, so a setup that is read has the stock ones.
+    #[serde(skip)]
+    pub kinds: ObjectiveKinds,
 }
 
 /// Why a battle cannot start. Soldiers and containers are counted from 0, as listed.
@@ -61,6 +85,14 @@ pub enum SetupError {
         /// What is wrong, in words.
         problem: String,
     },
+    /// One objective is wrong.
+    #[error("objective {}: {mistake}", index + 1)]
+    Objective {
+        /// Its position in `objectives`.
+        index: usize,
+        /// Which of its keys is wrong, and how.
+        mistake: Mistake,
+    },
 }
 
 impl Setup {
@@ -78,6 +110,12 @@ impl Setup {
             locale: None,
             memories: Vec::new(),
             discoveries: Vec::new(),
+            alterations: Alterations::default(),
+            deployment: Deployment::default(),
+            objectives: Vec::new(),
+            tallies: Vec::new(),
+            scores: ScoresShown::default(),
+            kinds: ObjectiveKinds::default(),
         }
     }
 
@@ -98,9 +136,23 @@ impl Setup {
         let items = self.rules.pack(
             self.new_items(recruit.id.0, &recruit.items).into_iter().map(|item| (None, item)),
         );
-        let (index, health) = (self.soldiers.len(), self.rules.soldier.health);
+        let Abilities { health, .. } =
+            Abilities::new(&self.rules, recruit.stats, recruit.class.as_ref());
+        let index = self.soldiers.len();
         self.soldiers.push(Soldier { health, items, ..Soldier::unequipped(recruit) });
         &mut self.soldiers[index]
+    }
+
+    /// The least that a client must know to play this battle.
+    pub fn edition(&self) -> Edition {
+        let is_plain = self.objectives.is_empty()
+            && self.deployment.is_empty()
+            && self.map.fixtures().is_empty()
+            && self.alterations == Alterations::default()
+            && self.soldiers.iter().all(|soldier| soldier.class.is_none());
+        let carried = self.soldiers.iter().flat_map(|soldier| &soldier.items).map(|(_, item)| item);
+        let items = carried.chain(self.containers.iter().flat_map(|pile| &pile.items));
+        if is_plain { self.rules.edition(items.map(|item| item.kind)) } else { Edition::OBJECTIVES }
     }
 
     pub(crate) fn check(&self) -> Result<(), SetupError> {
@@ -113,6 +165,9 @@ impl Setup {
                 Self::MAX_CONTAINERS
             )));
         }
+        self.check_alterations().map_err(SetupError::Battle)?;
+        let scenery = Scenery::new(&self.rules, &self.map, &self.alterations);
+        self.check_deployment(scenery.terrain()).map_err(SetupError::Battle)?;
         let (mut ids, mut item_ids) = (BTreeSet::new(), BTreeSet::new());
         let mut claim = |id: u32, items: Vec<&Item>| {
             require(ids.insert(id), || format!("the id {id} is used twice"))?;
@@ -127,7 +182,9 @@ impl Setup {
         };
         for (index, soldier) in self.soldiers.iter().enumerate() {
             claim(soldier.id.0, soldier.items.iter().map(|(_, item)| item).collect())
-                .and_then(|()| self.check_soldier(soldier, &self.soldiers[..index]))
+                .and_then(|()| {
+                    self.check_soldier(scenery.terrain(), soldier, &self.soldiers[..index])
+                })
                 .map_err(|problem| SetupError::Soldier { index, problem })?;
         }
         for (index, container) in self.containers.iter().enumerate() {
@@ -144,12 +201,62 @@ impl Setup {
         require(self.map.terrain().contains(cell), || format!("{cell} is off the map"))
     }
 
-    fn check_soldier(&self, soldier: &Soldier, earlier: &[Soldier]) -> Result<(), String> {
+    fn check_alterations(&self) -> Result<(), String> {
+        let Alterations { fixtures, hazards } = &self.alterations;
+        require(hazards.len() <= MAX_HAZARDS, || {
+            format!("a battle starts with at most {MAX_HAZARDS} clouds and live grenades")
+        })?;
+        fixtures.iter().try_for_each(|fixture| self.check_on_map(fixture.cell))?;
+        hazards.iter().try_for_each(|(hazard, _)| {
+            let grenade =
+                self.rules.grenade(hazard.item).filter(|it| !hazard.smoke || it.smoke_ms.0 > 0);
+            require(grenade.is_some(), || format!("no such grenade can be on {}", hazard.cell))?;
+            self.check_on_map(hazard.cell)
+        })
+    }
+
+    /// No cell is in doubt between two teams, since whoever lost it would learn where the other is.
+    fn check_deployment(&self, terrain: &Terrain) -> Result<(), String> {
+        if self.deployment.is_empty() {
+            return Ok(());
+        }
+        require(self.locale.is_none(), || "a location has no deployment".into())?;
+        let mut owners: BTreeMap<Cell, Team> =
+            self.soldiers.iter().map(|his| (his.pose.cell, his.team)).collect();
+        for (team, cells) in self.deployment.zones() {
+            require(cells.is_sorted(), || format!("the zone of team {team} is not sorted"))?;
+            for cell in cells {
+                let owner = *owners.entry(*cell).or_insert(*team);
+                require(owner == *team, || {
+                    format!("teams {owner} and {team} could both start on {cell}")
+                })?;
+            }
+        }
+        self.soldiers.iter().try_for_each(|Soldier { team, .. }| {
+            let room =
+                self.deployment.zone(*team).iter().filter(|cell| terrain.is_free(**cell)).count();
+            let needed = self.soldiers.iter().filter(|other| other.team == *team).count();
+            require(room >= needed, || {
+                format!("team {team} has {room} free cells to deploy {needed} soldiers on")
+            })
+        })
+    }
+
+    fn check_soldier(
+        &self,
+        terrain: &Terrain,
+        soldier: &Soldier,
+        earlier: &[Soldier],
+    ) -> Result<(), String> {
         let Pose { cell, facing, posture } = soldier.pose;
-        let (rules, stats, full) = (&self.rules, soldier.stats, self.rules.soldier.health);
+        let (rules, stats) = (&self.rules, soldier.stats);
+        let full = Abilities::new(rules, stats, soldier.class.as_ref()).health;
+        if let Some(mistake) = soldier.class.iter().flat_map(Abilities::mistakes).next() {
+            return Err(format!("class.{mistake}"));
+        }
         let squad = || earlier.iter().filter(|other| other.seat == soldier.seat);
         self.check_on_map(cell)?;
-        require(self.map.terrain().is_free(cell), || format!("{cell} is inside an obstacle"))?;
+        require(terrain.is_free(cell), || format!("{cell} is inside an obstacle"))?;
         require(earlier.iter().all(|other| other.pose.cell != cell), || {
             format!("another soldier is on {cell}")
         })?;

@@ -4,12 +4,14 @@ use std::ops::{Deref, DerefMut};
 use std::sync::OnceLock;
 
 use wego_protocol::{
-    Cell, Ground, Pile, PileId, Pose, Presence, Profile, SoldierId, Team, View, ViewUpdate,
+    Cell, Fixture, Ground, Hazard, Millis, Pile, PileId, Pose, Presence, Profile, SoldierId, Team,
+    View, ViewUpdate,
 };
 
 use crate::exploration::Exploration;
 use crate::knowledge::Known;
 use crate::log::Log;
+use crate::scenery::{Scenery, SceneryMemory};
 use crate::{Discoveries, Happening, Map, PileKind, Rules, Terrain};
 
 /// One side for each team, sorted by team.
@@ -72,6 +74,7 @@ pub(crate) struct Side {
     /// The update that says that the view is as it was.
     no_change: Option<Box<ViewUpdate>>,
     exploration: Exploration,
+    scenery: SceneryMemory,
     enemies_in_sight: Vec<SoldierId>,
     /// Sorted by id.
     piles: Vec<Pile>,
@@ -96,6 +99,7 @@ impl Side {
             profiles_digest,
             no_change,
             exploration,
+            scenery: SceneryMemory::new(map),
             enemies_in_sight,
             piles,
         }
@@ -171,6 +175,38 @@ impl Side {
         }
     }
 
+    pub(crate) fn scenery(&self) -> &SceneryMemory {
+        &self.scenery
+    }
+
+    pub(crate) fn knows_fixture(&self, fixture: &Fixture) -> bool {
+        self.scenery.has(fixture, self.terrain())
+    }
+
+    pub(crate) fn see_fixture(&mut self, fixture: Fixture, log: &mut Log) {
+        if !self.knows_fixture(&fixture) {
+            self.scenery.note_fixture(fixture);
+            self.exploration.learn_fixture(&fixture);
+            log.record(None, Happening::SawTerrain { team: self.team, fixture });
+        }
+    }
+
+    pub(crate) fn find_hazard(&mut self, hazard: Hazard, log: &mut Log) {
+        self.scenery.note_hazard(hazard);
+        log.record(None, Happening::FoundHazard { team: self.team, hazard });
+    }
+
+    /// Something has changed on the field, so its soldiers may see more than at their last look.
+    pub(crate) fn look_again(&mut self, scenery: &Scenery) {
+        self.exploration.forget_looks_unless(|_| false);
+        self.scenery.forget_ended(scenery);
+    }
+
+    /// After a round of this length.
+    pub(crate) fn age(&mut self, round: Millis) {
+        self.scenery.age(round);
+    }
+
     pub(crate) fn knows_pile(&self, id: PileId) -> bool {
         self.pile_position(id).is_ok()
     }
@@ -229,12 +265,16 @@ impl Side {
     }
 
     /// The part of its view that looking around would not give back, apart from obstacles.
-    pub(crate) fn memory(&self) -> View {
+    /// `elapsed` is taken off the times of hazards.
+    pub(crate) fn memory(&self, map: &Map, elapsed: Millis) -> View {
         let mut memory = View::default();
         let gone = self.view.soldiers.iter().filter(|seen| seen.presence != Presence::InSight);
         (memory.soldiers, memory.profiles) =
             gone.filter_map(|seen| Some((*seen, self.view.profile(seen.id)?.clone()))).unzip();
         memory.piles.clone_from(&self.view.piles);
+        memory.fixtures = self.scenery.learned_fixtures(map);
+        let earlier = |it: &Hazard| Hazard { ends: it.ends - elapsed, ..*it };
+        memory.hazards = self.scenery.hazards().iter().map(earlier).collect();
         memory
     }
 
@@ -243,11 +283,10 @@ impl Side {
         for (cell, ground) in &memory.obstacles {
             self.exploration.learn(*cell, *ground);
         }
-        self.exploration.note_told();
         self.start_from(memory, Vec::new());
     }
 
-    /// Starts from stored discoveries.
+    /// Starts from stored discoveries. Its memory comes after them, since it knows of changes.
     pub(crate) fn recall_obstacles(&mut self, discoveries: &Discoveries, map: &Map) {
         discoveries.visit(map, |cell| {
             self.exploration.learn(cell, map.terrain().ground(cell));
@@ -267,6 +306,12 @@ impl Side {
     }
 
     pub(crate) fn start_from(&mut self, view: &View, enemies_in_sight: Vec<SoldierId>) {
+        for fixture in &view.fixtures {
+            self.scenery.note_fixture(*fixture);
+            self.exploration.learn_fixture(fixture);
+        }
+        view.hazards.iter().for_each(|hazard| self.scenery.note_hazard(*hazard));
+        self.exploration.note_told();
         (self.view, self.piles) = (view.clone(), view.piles.clone());
         (self.view.obstacles, self.enemies_in_sight) = (Vec::new(), enemies_in_sight);
         self.profiles_digest = None;

@@ -1,11 +1,12 @@
 //! A battle between two rounds, as it is stored.
 
 use serde::{Deserialize, Serialize};
-use wego_protocol::{Outcome, Seat, Team, View};
+use wego_protocol::{Millis, Outcome, Seat, Team, View};
 
 use crate::sides::Side;
+use crate::soldiers::is_default;
 use crate::systems::ending::Quiet;
-use crate::{BadProgress, Container, Discoveries, Map, Setup, Soldier};
+use crate::{Alterations, BadProgress, Container, Discoveries, Map, Setup, Soldier, Tally};
 
 /// Up to this many found obstacles, over all sides, are stored as lists, which every version reads.
 /// That takes 24 bytes for each.
@@ -25,6 +26,12 @@ pub struct Snapshot {
     /// lists none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub discoveries: Vec<(Team, Discoveries)>,
+    /// Open doors, damage, smoke and live grenades.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub alterations: Alterations,
+    /// How each objective stands.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tallies: Vec<Tally>,
     pub(crate) round: u32,
     pub(crate) quiet: Quiet,
     pub(crate) resigned: Vec<Seat>,
@@ -38,14 +45,22 @@ impl Snapshot {
         crate::progress::read(began_from, progress)
     }
 
-    /// A setup that starts from here, with the rules, map, seed and locale of `base`.
+    /// A setup that starts from here, with the rules, map, seed, locale and objectives of `base`.
     pub fn into_setup(self, base: &Setup) -> Setup {
-        let Self { soldiers, containers, memories, discoveries, .. } = self;
+        let Self {
+            soldiers, containers, memories, discoveries, alterations, tallies, round, ..
+        } = self;
         Setup {
             soldiers,
             containers,
             memories,
             discoveries,
+            alterations,
+            tallies,
+            deployment: if round == 0 { base.deployment.clone() } else { Default::default() },
+            objectives: base.objectives.clone(),
+            scores: base.scores,
+            kinds: base.kinds.clone(),
             locale: base.locale,
             ..Setup::new(base.rules.clone(), base.map.clone(), base.seed)
         }
@@ -64,10 +79,11 @@ pub(crate) fn memories(
     sides: &[Side],
     map: &Map,
     listed: bool,
+    elapsed: Millis,
 ) -> (ByTeam<View>, ByTeam<Discoveries>) {
     let (mut memories, mut discoveries) = (Vec::new(), Vec::new());
     for side in sides {
-        let mut memory = side.memory();
+        let mut memory = side.memory(map, elapsed);
         if listed {
             memory.obstacles = side.exploration().all();
         } else {

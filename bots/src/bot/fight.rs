@@ -115,9 +115,11 @@ impl Fight {
             self.progress = Progress::Sent(meant);
         }
         let plan = match &role.orders[..] {
-            all if all.is_empty() || role.behaviour.is_in_world() => looter
-                .and_then(|looter| looter.plan_round(&knowledge, choices))
-                .unwrap_or_else(|| self.tactics.plan(knowledge)),
+            all if all.is_empty() || role.behaviour.is_in_world() || knowledge.is_deploying() => {
+                looter
+                    .and_then(|looter| looter.plan_round(&knowledge, choices))
+                    .unwrap_or_else(|| self.tactics.plan(knowledge))
+            }
             all => fixed_plan(&knowledge, &all[(round as usize - 1) % all.len()])?,
         };
         let message = ClientMessage::Plan {

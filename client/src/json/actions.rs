@@ -48,6 +48,7 @@ pub(super) fn of(rules: &Rules, cast: &[Soldier], events: &[FilmEvent]) -> Vec<F
             }
             Happened::Did { deed, .. } => moment.of_a_deed(deed),
             Happened::Blocked { .. } => moment.wait(),
+            Happened::Healed { .. } if is_treatment(events, event) => None,
             other => moment.of_an_event(other),
         });
     }
@@ -57,11 +58,23 @@ pub(super) fn of(rules: &Rules, cast: &[Soldier], events: &[FilmEvent]) -> Vec<F
 
 /// Whether his weapon changed because he moved an item, or fell.
 fn is_handling(events: &[FilmEvent], change: &FilmEvent) -> bool {
-    let first = events.partition_point(|event| event.ms < change.ms);
-    let meanwhile = events[first..].iter().take_while(|event| event.ms == change.ms);
-    meanwhile.filter(|event| event.soldier == change.soldier).any(|event| {
+    meanwhile(events, change).filter(|event| event.soldier == change.soldier).any(|event| {
         matches!(event.what, Happened::Did { deed: "stowed" | "dropped", .. } | Happened::Died)
     })
+}
+
+/// Whether it was a comrade who healed him. The medic's deed comes just before.
+pub(super) fn is_treatment(events: &[FilmEvent], healing: &FilmEvent) -> bool {
+    let earlier = meanwhile(events, healing).take_while(|event| !std::ptr::eq(*event, healing));
+    earlier.last().is_some_and(|event| matches!(event.what, Happened::Did { deed: "treated", .. }))
+}
+
+fn meanwhile<'a>(
+    events: &'a [FilmEvent],
+    FilmEvent { ms, .. }: &FilmEvent,
+) -> impl Iterator<Item = &'a FilmEvent> + use<'a> {
+    let (ms, first) = (*ms, events.partition_point(|event| event.ms < *ms));
+    events[first..].iter().take_while(move |event| event.ms == ms)
 }
 
 /// When something happened to a soldier, and the events that follow it.
@@ -102,8 +115,9 @@ impl Moment<'_> {
             Happened::Threw { .. } => {
                 let meanwhile = self.later.iter().take_while(|next| next.ms == self.ms);
                 let mut his = meanwhile.take_while(|it| !matches!(it.what, Happened::Threw { .. }));
-                let cell = his.find_map(|next| match next.what {
-                    Happened::Blast { cell, .. } => Some(cell),
+                let cell = his.find_map(|next| match &next.what {
+                    Happened::Blast { cell, .. } => Some(*cell),
+                    Happened::FoundHazard { hazard } => Some(hazard.cell),
                     _ => None,
                 });
                 FilmAction { cell, ..self.ends(Activity::Throw, times.throw_ms) }
@@ -121,6 +135,8 @@ impl Moment<'_> {
             "stowed" | "opened" | "looted" | "dropped" | "merged" => {
                 self.ends(Activity::Handle, times.handle_ms)
             }
+            "opened_door" | "closed_door" => self.ends(Activity::Handle, self.rules.doors.ms),
+            "treated" => self.starts(Activity::Medicate, self.ms + times.medicine_ms),
             "watching" => {
                 let end = self.his_next(|next| matches!(next, Shot { .. } | Died | Finished));
                 self.starts(Activity::Watch, end.map_or(times.round_ms, |end| end.ms))

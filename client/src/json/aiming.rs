@@ -29,7 +29,8 @@ pub(super) fn chances(
             turns_red: in_the_world && !red::endangered(knowledge, &shot).is_empty(),
         }
     };
-    let near = cells_around(knowledge.terrain(), from, knowledge.rules().sight.range as u16);
+    let range = knowledge.rules().sight.range.max(knowledge.abilities(soldier).sight);
+    let near = cells_around(knowledge.terrain(), from, range as u16);
     let at_cell = |cell: Cell| {
         Some([cell.x, cell.y, planner.chance_at(soldier, cell, mode).ok()?.percent.into()])
     };
@@ -47,8 +48,8 @@ pub(super) fn throw(
     in_the_world: bool,
 ) -> Result<Throw, Reason> {
     let (knowledge, from) = (planner.knowledge(), pose_at_cursor(planner, soldier)?.cell);
-    let (terrain, range) = (knowledge.terrain(), knowledge.rules().fire.throw_range as u16);
     let throw = red::throwing(knowledge, item, from).ok_or(Reason::ITEM_GONE)?;
+    let (terrain, range) = (knowledge.terrain(), throw.range() as u16);
     let reached = cells_around(terrain, from, range).filter(|cell| throw.reaches(*cell).is_ok());
     let refusal = target.and_then(|cell| throw.reaches(cell).err());
     let centre = target.filter(|_| refusal.is_none());

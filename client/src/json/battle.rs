@@ -15,9 +15,11 @@ use super::order::JsonOrder;
 use super::planning::{Context, Planning};
 use super::reply::Body;
 use super::roll::RollCall;
+use super::routes::Manner;
 use super::shapes::{self, Ending, Event, Film, OneFilm, PastEnding};
+use super::surroundings::Surroundings;
 use super::written::Written;
-use super::{Failure, aiming, describe, film, gear, orders};
+use super::{Failure, aiming, describe, film, gear, goals, orders};
 use crate::{Battle, Client, Notice, Request};
 
 /// The state's `soldiers` and `piles`.
@@ -38,6 +40,8 @@ pub(super) struct ShownBattle {
     ending: Option<Ending>,
     /// Once it has been asked for, and until he knows more.
     field: OnceCell<Field>,
+    /// How often his side has learnt of doors that moved, or of damage to the terrain.
+    reshapings: usize,
 }
 
 impl ShownBattle {
@@ -51,11 +55,14 @@ impl ShownBattle {
             said_ready: None,
             ending: None,
             field: OnceCell::new(),
+            reshapings: 0,
             battle,
         };
         let (place, round) = (shown.battle.briefing().battle, shown.battle.round());
         if let Some(earlier) = earlier.filter(|earlier| earlier.battle.briefing().battle == place) {
             shown.said_ready = earlier.said_ready.filter(|_| earlier.battle.round() == round);
+            shown.reshapings = earlier.reshapings;
+            shown.note_terrain(&earlier.battle);
             shown.missed = Some(earlier.battle).filter(|then| then.round() + 1 == round);
             shown.chronicle = earlier.chronicle;
         }
@@ -94,9 +101,9 @@ impl ShownBattle {
         Ok(Some(match command {
             BattleCommand::Map => Body::of(&self.map()),
             BattleCommand::Rules => Body::of(&describe::rules(knowledge.rules())),
-            BattleCommand::Sight { from, each } => {
+            BattleCommand::Sight { from, each, range } => {
                 let (rules, terrain) = (knowledge.rules(), knowledge.terrain());
-                Body::of(&describe::sight(rules, terrain, &from, each == Some(true)))
+                Body::of(&describe::sight(rules, terrain, (&from, range), each == Some(true)))
             }
             BattleCommand::Chances { soldier, mode, cells } => {
                 let how = (in_the_world, cells != Some(false));
@@ -149,8 +156,9 @@ impl ShownBattle {
                     false => planning.edit(context, |it| orders::give(it, &soldiers, &order)),
                 }
             }
-            BattleCommand::Go { soldiers, cell, gait, long } => {
-                planning.go(context, (ids(&soldiers), cell), gait, long == Some(true))
+            BattleCommand::Go { soldiers, cell, gait, long, engage } => {
+                let manner = Manner { gait, long: long == Some(true), engage };
+                planning.go(context, (ids(&soldiers), cell), manner)
             }
             BattleCommand::Face { soldiers, cell } => planning.edit(context, |planner| {
                 orders::for_each(ids(&soldiers), |soldier| orders::face(planner, soldier, cell))
@@ -191,6 +199,7 @@ impl ShownBattle {
         self.battle = after.unwrap_or_else(|| before.clone());
         if !Arc::ptr_eq(before.knowledge(), self.knowledge()) {
             self.field.take();
+            self.note_terrain(&before);
         }
         Some(match notice {
             Notice::Phase { round, phase, .. } => {
@@ -241,6 +250,11 @@ impl ShownBattle {
         })
     }
 
+    fn note_terrain(&mut self, before: &Battle) {
+        let is_new = before.knowledge().view().fixtures != self.knowledge().view().fixtures;
+        self.reshapings += usize::from(is_new);
+    }
+
     /// Makes a film with its log, and keeps them.
     fn record(
         &mut self,
@@ -256,7 +270,10 @@ impl ShownBattle {
         film.piles = round.map(|_| gear::piles(before));
         self.chronicle.add_lines(&film.log);
         let film = Written::new(&film);
-        round.into_iter().for_each(|round| self.chronicle.add_film(round, &film));
+        // A deployment has nothing to watch again.
+        if let Some(round @ 1..) = round {
+            self.chronicle.add_film(round, &film);
+        }
         film
     }
 
@@ -287,7 +304,7 @@ impl ShownBattle {
 
     fn map(&self) -> shapes::GameMap {
         let (name, knowledge) = (&self.battle.briefing().map.name, self.knowledge());
-        describe::map(name, knowledge.rules(), knowledge.terrain(), knowledge.landmarks())
+        describe::map(name, Surroundings::known(knowledge), knowledge.landmarks())
     }
 
     fn field(&self) -> Field {
@@ -331,7 +348,7 @@ impl ShownBattle {
             quiet_rounds_left: battle.quiet_rounds_left().filter(|_| !self.is_over()),
             ending: self.ending.clone().map(|ending| PastEnding { event: "ended", ending }),
             limits: describe::limits(knowledge.rules()),
-            obstacles_found: knowledge.view().obstacles.len(),
+            obstacles_found: knowledge.view().obstacles.len() + self.reshapings,
             soldiers,
             piles,
             plan: self.planning.describe(),
@@ -340,6 +357,10 @@ impl ShownBattle {
             last_film: self.chronicle.last_round(),
             joining: false,
             hospital: None,
+            deployment: knowledge.view().deployment.clone(),
+            goals: goals::known(knowledge),
+            scores: goals::scores(&knowledge.view().scores),
+            hazards: Surroundings::known(knowledge).all_hazards(),
         }
     }
 }

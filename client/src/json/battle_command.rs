@@ -14,8 +14,8 @@ pub(super) enum BattleCommand {
     Map,
     /// Asks for the ruleset and the kinds of item.
     Rules,
-    /// Asks which cells are seen from up to 96 poses.
-    Sight { from: Vec<Pose>, each: Option<bool> },
+    /// Asks which cells are seen from up to 96 poses. `range` is for a class with its own sight.
+    Sight { from: Vec<Pose>, each: Option<bool>, range: Option<u8> },
     /// Asks for his chances to hit each enemy, and unless `cells` is false, each cell.
     Chances { soldier: Id, mode: FireMode, cells: Option<bool> },
     /// Asks where a grenade can go, and what its blast would do.
@@ -30,11 +30,17 @@ pub(super) enum BattleCommand {
     SetPlan { queues: Vec<GivenQueue>, ready: Option<bool>, careful: Option<bool> },
     /// Adds an order to each one's queue.
     Order { soldiers: Vec<Id>, order: JsonOrder, careful: Option<bool>, queue: Option<bool> },
-    /// Adds a move or a waypoint. A group spreads around the cell.
-    Go { soldiers: Vec<Id>, cell: Cell, gait: Option<Gait>, long: Option<bool> },
+    /// Adds a move or a waypoint. A group spreads around the cell. In round 0 it deploys them.
+    Go {
+        soldiers: Vec<Id>,
+        cell: Cell,
+        gait: Option<Gait>,
+        long: Option<bool>,
+        engage: Option<FireMode>,
+    },
     /// Turns them towards a cell.
     Face { soldiers: Vec<Id>, cell: Cell },
-    /// Shoots, loots, takes the exit or runs there, as fits the cell.
+    /// Shoots, treats, loots, moves the door, takes the exit or runs there, as fits the cell.
     Interact { soldier: Id, cell: Cell, mode: Option<FireMode>, careful: Option<bool> },
     /// Runs next to a cell, and opens what lies there.
     Search { soldier: Id, cell: Cell },

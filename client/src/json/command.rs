@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use wego_protocol::Strength;
 
 use super::id::{HexId, Id};
 
@@ -19,8 +20,8 @@ pub(super) enum Command {
         #[serde(default)]
         ticket: String,
     },
-    /// Joins a mode's queue.
-    QuickMatch { mode: Option<String>, squad: Option<String> },
+    /// Joins a mode's queue. `team` is the side that he would rather be on.
+    QuickMatch { mode: Option<String>, squad: Option<String>, team: Option<Id> },
     /// Opens a private room.
     CreateRoom { mode: Option<String>, squad: Option<String> },
     /// Takes a seat in a private room. If he is not `ready`, a full room waits for his `choose`.
@@ -28,7 +29,13 @@ pub(super) enum Command {
     /// Changes his team, squad or readiness in a private room.
     Choose { team: Option<Id>, squad: Option<String>, ready: Option<bool> },
     /// Starts a battle at once.
-    PlayComputer { mode: Option<String>, squad: Option<String>, timer: Option<bool> },
+    PlayComputer {
+        mode: Option<String>,
+        squad: Option<String>,
+        timer: Option<bool>,
+        team: Option<Id>,
+        strength: Option<Strength>,
+    },
     /// Plays his last battle again, or takes up an offer.
     Rematch { squad: Option<String> },
     /// Lists the replays in his profile.

@@ -2,15 +2,17 @@
 
 use serde_json::json;
 use wego_protocol::{
-    Cell, ItemKind, Landmarks, PlayerInfo, Pose, Posture, Presence, Seat, SeenSoldier, Team,
+    Cell, Class, ItemKind, Landmarks, PlayerInfo, Pose, Posture, Presence, Seat, SeenSoldier, Team,
 };
-use wego_sim::{Budget, Knowledge, Map, Rules, Terrain};
+use wego_sim::{Abilities, Budget, Knowledge, Map, Rules, Terrain};
 
 use super::gear;
 use super::routes::cells_around;
 use super::shapes::{self, Exit, GameMap, GameRules, Limits, Side, Sight, Soldier, WeaponMode};
+use super::surroundings::Surroundings;
 
-pub(super) fn map(name: &str, rules: &Rules, terrain: &Terrain, landmarks: &Landmarks) -> GameMap {
+pub(super) fn map(name: &str, field: Surroundings<'_>, landmarks: &Landmarks) -> GameMap {
+    let Surroundings { rules, terrain, .. } = field;
     let row =
         |y| (0..terrain.width()).map(|x| Map::symbol(terrain.ground(Cell::new(x, y)))).collect();
     let exits = landmarks.exits.iter().map(|(cell, to)| Exit { cell: *cell, to: to.clone() });
@@ -21,6 +23,7 @@ pub(super) fn map(name: &str, rules: &Rules, terrain: &Terrain, landmarks: &Land
         height: terrain.height(),
         rows: (0..terrain.height()).map(row).collect(),
         exits: exits.collect(),
+        fixtures: field.all_fixtures(),
         city: landmarks.city,
         full_health: rules.soldier.health,
         sight_range: rules.sight.range,
@@ -40,14 +43,23 @@ pub(super) fn index_of(terrain: &Terrain, cell: Cell) -> u32 {
 }
 
 /// The cells where one of `eyes` would see a standing soldier, and with `each`, those of every eye.
-pub(super) fn sight(rules: &Rules, terrain: &Terrain, eyes: &[Pose], each: bool) -> Sight {
+pub(super) fn sight(
+    rules: &Rules,
+    terrain: &Terrain,
+    (eyes, range): (&[Pose], Option<u8>),
+    each: bool,
+) -> Sight {
     const MAX_EYES: usize = 96;
+    const MAX_RANGE: u8 = 128;
+    let range = range.map_or(rules.sight.range, |range| range.min(MAX_RANGE).into());
     let seen_from = |eye: &Pose| -> Vec<u32> {
-        let near = cells_around(terrain, eye.cell, rules.sight.range as u16);
+        let near = cells_around(terrain, eye.cell, range as u16);
         let standing = |cell| Pose { cell, posture: Posture::Stand, ..*eye };
-        near.filter(|cell| terrain.contains(eye.cell) && rules.sees(terrain, *eye, standing(*cell)))
-            .map(|cell| index_of(terrain, cell))
-            .collect()
+        near.filter(|cell| {
+            terrain.contains(eye.cell) && rules.sees_within(range, terrain, *eye, standing(*cell))
+        })
+        .map(|cell| index_of(terrain, cell))
+        .collect()
     };
     let cones: Vec<_> = eyes.iter().take(MAX_EYES).map(seen_from).collect();
     let mut cells = cones.concat();
@@ -73,8 +85,19 @@ pub(super) fn figure(
     rules: &Rules,
     seen: &SeenSoldier,
     (name, team, seat): (&str, Team, Seat),
+    class: Option<&Class>,
     side: Side,
 ) -> Soldier {
+    let describe = |class: &Class| {
+        let Abilities { health, sight, pace, .. } =
+            Abilities::new(rules, Default::default(), Some(class));
+        shapes::SoldierClass {
+            name: class.name.clone(),
+            full_health: health,
+            sight_range: sight,
+            pace,
+        }
+    };
     let (number, player, armor, stats, standing, items) = Default::default();
     Soldier {
         id: seen.id.into(),
@@ -91,6 +114,7 @@ pub(super) fn figure(
         health: seen.health,
         red: seen.red,
         weapon: kind_name(rules, seen.weapon),
+        class: class.map(describe),
         number,
         player,
         armor,
@@ -113,7 +137,8 @@ pub(super) fn soldier(knowledge: &Knowledge, seen: &SeenSoldier) -> Option<Soldi
         Team::NPCS => Side::Npc,
         _ => Side::Enemy,
     };
-    let mut soldier = figure(rules, seen, (&profile.name, profile.team, profile.seat), side);
+    let who = (profile.name.as_str(), profile.team, profile.seat);
+    let mut soldier = figure(rules, seen, who, view.class(seen.id), side);
     soldier.armor =
         Some(profile.armor.iter().flatten().map(|kind| kind_name(rules, *kind)).collect());
     if side == Side::Own {
@@ -143,5 +168,10 @@ pub(super) fn limits(rules: &Rules) -> Limits {
         round_ms: rules.timeline.round_ms,
         points: (rules.timeline.budget == Budget::Points).then_some(rules.points.round),
         postures: &POSTURES[..2 + usize::from(rules.movement.prone)],
+        engage: rules.movement.engage,
+        first_aid: rules.soldier.first_aid,
+        watch_choice: rules.watch.choice,
+        watch_on_sight: rules.watch.on_sight,
+        watch_shots: rules.watch.shots,
     }
 }

@@ -1,8 +1,9 @@
 //! How his last arena ended, and whether it can be played again.
 
 use wego_protocol::lobby::{Debrief, Departure, SquadReport};
-use wego_protocol::{BattleId, Outcome, PlayerInfo};
+use wego_protocol::{BattleId, Outcome, PlayerInfo, Scoreboard, Strength, Team};
 
+use super::goals;
 use super::id::{HexId, Id};
 use super::shapes::{self, BattleResult, Ending, Event, Offer, Opponents, PastEnding, Survivor};
 use crate::{Battle, Request, Verdict, verdict};
@@ -13,6 +14,10 @@ pub(super) struct Endings {
     /// Until he leaves it.
     missed: Option<Ending>,
     offer: Option<Offer>,
+    /// For the missed battle that is about to be told of.
+    missed_scores: Scoreboard,
+    /// What he last asked of the computer.
+    strength: Option<Strength>,
 }
 
 struct LastBattle {
@@ -20,6 +25,8 @@ struct LastBattle {
     mode: String,
     /// `None` if other people played. Otherwise, whether it had a timer.
     solo: Option<bool>,
+    /// His side, if the sides have objectives.
+    team: Option<Team>,
 }
 
 fn is_solo(players: &[PlayerInfo]) -> bool {
@@ -53,6 +60,8 @@ fn unknown(battle: BattleId, place: &str) -> Ending {
         summary: "Your seat is gone, and the server cannot say how the battle went.".to_owned(),
         while_away: true,
         replay: false,
+        scores: Vec::new(),
+        decided_by: None,
         winner,
         seed,
         seed_matches,
@@ -69,6 +78,7 @@ pub(super) fn describe(
     (battle, place): (BattleId, &str),
     outcome: Outcome,
     debrief: Option<&Debrief>,
+    scoreboard: &Scoreboard,
 ) -> Ending {
     use wego_protocol::Ending as Why;
     let plain = Ending {
@@ -77,10 +87,12 @@ pub(super) fn describe(
         winner: outcome.winner.map(Id::from),
         cause: outcome.ending.label(),
         summary: verdict::ending(outcome.ending).to_string(),
+        scores: goals::scores(&scoreboard.scores),
+        decided_by: scoreboard.decided_by.clone().map(goals::decider),
         ..unknown(battle, place)
     };
     let Some(debrief) = debrief else { return plain };
-    let verdict = Verdict::of(debrief);
+    let verdict = Verdict::of(debrief).with_scoreboard(scoreboard);
     let has_won = verdict.winners().any(|player| player.seat == debrief.seat);
     Ending {
         result: match (outcome.winner, outcome.ending) {
@@ -106,12 +118,26 @@ impl Endings {
         if last.solo.is_some() { Opponents::Computer } else { Opponents::People }
     }
 
+    pub(super) fn note_missed_scores(&mut self, scores: Scoreboard) {
+        self.missed_scores = scores;
+    }
+
+    pub(super) fn note_request(&mut self, request: &Request) {
+        self.strength = match request {
+            Request::PlayComputerAs { strength, .. } => *strength,
+            _ => None,
+        };
+    }
+
     /// `shown` is the battle as he last saw it, if this game has.
     pub(super) fn note_missed(&mut self, debrief: &Debrief, shown: Option<&Battle>) -> Event {
         let Debrief { battle, mode, outcome, .. } = debrief;
         let solo = is_solo(&debrief.players).then(|| shown.is_some_and(Battle::is_timed));
-        let last = LastBattle { battle: *battle, mode: mode.clone(), solo };
-        self.miss(last, describe((*battle, mode), *outcome, Some(debrief)))
+        let scores = std::mem::take(&mut self.missed_scores);
+        let own = debrief.players.iter().find(|player| player.seat == debrief.seat);
+        let team = own.map(|own| own.team).filter(|_| !scores.scores.is_empty());
+        let last = LastBattle { battle: *battle, mode: mode.clone(), solo, team };
+        self.miss(last, describe((*battle, mode), *outcome, Some(debrief), &scores))
     }
 
     /// His seat is gone, and the server has not said what became of the battle.
@@ -148,8 +174,9 @@ impl Endings {
 
     pub(super) fn rematch(&self, squad: String) -> Option<Request> {
         Some(match (&self.offer, &self.last) {
-            (None, Some(LastBattle { mode, solo: Some(timer), .. })) => {
-                Request::PlayComputer { mode: mode.clone(), squad, timer: *timer }
+            (None, Some(LastBattle { mode, solo: Some(timer), team, .. })) => {
+                let (mode, timer, team, strength) = (mode.clone(), *timer, *team, self.strength);
+                Request::PlayComputerAs { mode, squad, timer, team, strength }
             }
             (Some(Offer { battle: HexId(battle), .. }), _)
             | (_, Some(LastBattle { battle, .. })) => Request::Rematch { battle: *battle, squad },
@@ -170,6 +197,7 @@ impl LastBattle {
     fn of(battle: &Battle) -> Self {
         let briefing = battle.briefing();
         let solo = is_solo(&briefing.players).then_some(battle.is_timed());
-        Self { battle: briefing.battle, mode: briefing.mode.clone(), solo }
+        let team = Some(briefing.team).filter(|_| !battle.knowledge().view().goals.is_empty());
+        Self { battle: briefing.battle, mode: briefing.mode.clone(), solo, team }
     }
 }

@@ -2,17 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use wego_protocol::{Deed, EventKind, Presence, Reason, SeenSoldier, Story};
-use wego_sim::{Fact, Happening, Knowledge, Planner, Rules};
+use wego_protocol::{Deed, EventKind, Presence, Reason, SeenSoldier, Story, Team};
+use wego_sim::{Fact, Happening, Knowledge, Planner};
 
-use super::actions;
 use super::describe::{self, kind_name, soldiers};
 use super::id::Id;
 use super::shapes::{self, Film, FilmEvent, Happened, Soldier};
+use super::surroundings::Surroundings;
+use super::{actions, goals};
 
 /// A side's story, with each stretch of movement unrolled into turns and steps.
 pub(super) fn of_a_side(before: &Knowledge, story: &Story, after: &Knowledge) -> Film {
-    let rules = after.rules();
+    let (rules, now) = (after.rules(), Surroundings::known(after));
     let mut cells: BTreeMap<_, _> =
         before.view().soldiers.iter().map(|seen| (seen.id, seen.pose.cell)).collect();
     let mut events = Vec::with_capacity(2 * story.events.len());
@@ -21,7 +22,7 @@ pub(super) fn of_a_side(before: &Knowledge, story: &Story, after: &Knowledge) ->
         if let (EventKind::Sighted { pose, .. }, Some(soldier)) = (&event.kind, event.soldier) {
             cells.insert(soldier, pose.cell);
         }
-        let what = perceived(rules, &event.kind);
+        let what = perceived(now, &event.kind);
         events.extend(what.map(|what| FilmEvent { ms: event.ms, soldier, what }));
         let Some(cell) = event.soldier.and_then(|id| cells.get_mut(&id)) else { continue };
         for beat in event.beats() {
@@ -49,7 +50,12 @@ pub(super) fn of_a_side(before: &Knowledge, story: &Story, after: &Knowledge) ->
             cast.extend(describe::soldier(after, &seen).map(unseen));
         }
     }
-    assemble(rules, cast, events)
+    assemble(
+        Surroundings { rules, ..Surroundings::known(before) },
+        &before.view().scores,
+        cast,
+        events,
+    )
 }
 
 fn unseen(soldier: Soldier) -> Soldier {
@@ -59,23 +65,43 @@ fn unseen(soldier: Soldier) -> Soldier {
 /// The squad carrying out its plan, while nobody else does anything.
 pub(super) fn of_a_plan(planner: &Planner) -> Film {
     let knowledge = planner.knowledge();
-    of_facts(knowledge.rules(), soldiers(knowledge), &planner.rehearsal().facts)
+    let (start, scores) = (Surroundings::known(knowledge), &knowledge.view().scores);
+    of_facts(start, scores, soldiers(knowledge), &planner.rehearsal().facts)
 }
 
 /// Everyone in the cast stays in sight.
-pub(super) fn of_facts(rules: &Rules, cast: Vec<Soldier>, facts: &[Fact]) -> Film {
+pub(super) fn of_facts(
+    start: Surroundings<'_>,
+    scores: &[(Team, u32)],
+    cast: Vec<Soldier>,
+    facts: &[Fact],
+) -> Film {
     let event = |fact: &Fact| {
-        let what = as_it_was(rules, &fact.what)?;
+        let what = as_it_was(start, &fact.what)?;
         Some(FilmEvent { ms: fact.ms, soldier: fact.soldier.map(Id::from), what })
     };
-    assemble(rules, cast, facts.iter().filter_map(event).collect())
+    assemble(start, scores, cast, facts.iter().filter_map(event).collect())
 }
 
-fn assemble(rules: &Rules, cast: Vec<Soldier>, mut events: Vec<FilmEvent>) -> Film {
+fn assemble(
+    start: Surroundings<'_>,
+    scores: &[(Team, u32)],
+    cast: Vec<Soldier>,
+    mut events: Vec<FilmEvent>,
+) -> Film {
     events.sort_by_key(|event| event.ms);
-    actions::mark_runs(rules, &cast, &mut events);
-    let actions = actions::of(rules, &cast, &events);
-    Film { cast, events, actions, log: Vec::new(), piles: None }
+    actions::mark_runs(start.rules, &cast, &mut events);
+    let actions = actions::of(start.rules, &cast, &events);
+    let mut fixtures: BTreeMap<_, _> =
+        start.all_fixtures().into_iter().map(|it| (it.cell, it)).collect();
+    for event in &events {
+        if let Happened::TerrainChanged { fixture } = &event.what {
+            fixtures.entry(fixture.cell).or_insert_with(|| start.undamaged(fixture.cell));
+        }
+    }
+    let (fixtures, hazards, scores) =
+        (fixtures.into_values().collect(), start.all_hazards(), goals::scores(scores));
+    Film { cast, events, actions, log: Vec::new(), piles: None, fixtures, hazards, scores }
 }
 
 fn did(deed: Deed) -> Happened {
@@ -91,7 +117,8 @@ fn stood_down(reason: Reason) -> Happened {
 }
 
 /// `None` for movement.
-fn perceived(rules: &Rules, kind: &EventKind) -> Option<Happened> {
+fn perceived(field: Surroundings<'_>, kind: &EventKind) -> Option<Happened> {
+    let rules = field.rules;
     Some(match *kind {
         EventKind::Sighted { pose, health, weapon, red } => {
             Happened::Sighted { pose, health, weapon: kind_name(rules, weapon), red }
@@ -125,12 +152,19 @@ fn perceived(rules: &Rules, kind: &EventKind) -> Option<Happened> {
         }
         EventKind::Marked { red } => Happened::Marked { red },
         EventKind::Left => Happened::Left,
+        EventKind::TerrainChanged { fixture } => {
+            Happened::TerrainChanged { fixture: field.fixture(fixture) }
+        }
+        EventKind::FoundHazard { hazard } => Happened::FoundHazard { hazard: field.hazard(hazard) },
+        EventKind::Deployed { pose } => Happened::Deployed { pose },
+        EventKind::Scored { team, points } => Happened::Scored { team: team.into(), points },
         _ => return None,
     })
 }
 
 /// `None` for who saw whom.
-fn as_it_was(rules: &Rules, what: &Happening) -> Option<Happened> {
+fn as_it_was(field: Surroundings<'_>, what: &Happening) -> Option<Happened> {
+    let rules = field.rules;
     Some(match *what {
         Happening::Turn { facing } => Happened::Turn { facing },
         Happening::Step { cell, facing, time } => Happened::Step { cell, facing, time, run: false },
@@ -165,6 +199,12 @@ fn as_it_was(rules: &Rules, what: &Happening) -> Option<Happened> {
         Happening::Skipped { order, reason } => skipped(order, reason),
         Happening::StoodDown { reason } => stood_down(reason),
         Happening::Finished => Happened::Finished,
+        Happening::TerrainChanged { fixture } => {
+            Happened::TerrainChanged { fixture: field.fixture(fixture) }
+        }
+        Happening::Hazard { hazard } => Happened::FoundHazard { hazard: field.hazard(hazard) },
+        Happening::Deployed { pose } => Happened::Deployed { pose },
+        Happening::Scored { team, points, .. } => Happened::Scored { team: team.into(), points },
         Happening::FoundObstacle { team, cell, ground } => {
             Happened::FoundObstacle { team: Some(team.into()), cell, ground }
         }

@@ -183,9 +183,9 @@ impl Game {
     fn event_for(&mut self, Update { notice, battle, wants_seat }: Update) -> Option<Event> {
         self.world.note(&notice, &self.client);
         Some(match notice {
-            Notice::Connected { account, modes, guide, .. } => {
+            Notice::Connected { account, modes, guide, sides, .. } => {
                 self.connection.note_login();
-                self.lobby.connected(account, &modes, guide.as_deref())
+                self.lobby.connected(account, &modes, guide.as_deref(), &sides)
             }
             Notice::Disconnected { reason, retrying, server, ban, new_key } => {
                 self.endings.drop_offer();
@@ -200,6 +200,10 @@ impl Game {
                 return None;
             }
             Notice::RematchOffered { battle, by } => self.endings.note_offer(battle, by),
+            Notice::MissedScores(scores) => {
+                self.endings.note_missed_scores(scores);
+                return None;
+            }
             Notice::Missed(debrief) => {
                 let shown =
                     self.battle.take_if(|it| it.battle().briefing().battle == debrief.battle);
@@ -269,11 +273,16 @@ impl Game {
                 seed_matches,
                 ref replay,
                 ref debrief,
+                ref scoreboard,
                 while_away,
             } => {
                 let briefing = shown.battle().briefing().clone();
-                let mut ending =
-                    endings::describe((battle, &briefing.mode), outcome, debrief.as_deref());
+                let mut ending = endings::describe(
+                    (battle, &briefing.mode),
+                    outcome,
+                    debrief.as_deref(),
+                    scoreboard,
+                );
                 (ending.seed, ending.seed_matches) =
                     (Some(hex::encode(seed.0)), Some(seed_matches));
                 ending.while_away = while_away;
@@ -304,10 +313,13 @@ impl Game {
                 self.reconnect(None)?
             }
             Command::SetTicket { ticket } => self.client.set_ticket(ticket),
-            Command::QuickMatch { mode, squad } => self.ask_for_seat(Request::QuickMatch {
-                mode: or_default(mode),
-                squad: or_default(squad),
-            })?,
+            Command::QuickMatch { mode, squad, team } => {
+                let (mode, squad) = (or_default(mode), or_default(squad));
+                self.ask_for_seat(match team.map(Id::team) {
+                    Some(team) => Request::QuickMatchAs { mode, squad, team },
+                    None => Request::QuickMatch { mode, squad },
+                })?
+            }
             Command::CreateRoom { mode, squad } => self.ask_for_seat(Request::CreateRoom {
                 mode: or_default(mode),
                 squad: or_default(squad),
@@ -323,13 +335,18 @@ impl Game {
             }
             Command::Choose { team, squad, ready } => {
                 let (squad, team) = (or_default(squad), team.map(Id::team));
-                self.client.send(Request::Choose { team, squad, ready })?
+                self.client.send(Request::Choose { team, squad: squad.clone(), ready })?;
+                if !squad.is_empty() {
+                    self.lobby.note_squad(squad);
+                }
             }
-            Command::PlayComputer { mode, squad, timer } => {
-                self.ask_for_seat(Request::PlayComputer {
+            Command::PlayComputer { mode, squad, timer, team, strength } => {
+                self.ask_for_seat(Request::PlayComputerAs {
                     mode: or_default(mode),
                     squad: or_default(squad),
                     timer: timer.unwrap_or(false),
+                    team: team.map(Id::team),
+                    strength,
                 })?
             }
             Command::Rematch { squad } => {
@@ -398,9 +415,9 @@ impl Game {
     }
 
     fn ask_for_seat(&mut self, request: Request) -> Result<(), Reason> {
-        let squad = request.squad().map(str::to_owned);
-        self.client.send(request)?;
-        squad.into_iter().for_each(|squad| self.lobby.note_squad(squad));
+        self.client.send(request.clone())?;
+        request.squad().into_iter().for_each(|squad| self.lobby.note_squad(squad.to_owned()));
+        self.endings.note_request(&request);
         self.battle = None;
         self.endings.dismiss();
         Ok(())

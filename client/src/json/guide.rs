@@ -3,11 +3,13 @@
 
 use std::collections::BTreeMap;
 
-use wego_protocol::ModeInfo;
-use wego_protocol::lobby::{Guide, SoldierGuide, SquadGuide};
+use wego_protocol::lobby::{
+    self, ClassGuide, Guide, SideGuide, SidesGuide, SoldierGuide, SquadGuide,
+};
+use wego_protocol::{ModeInfo, Team};
 use wego_sim::Grid;
 
-use super::shapes::{Mode, Recruit, Squad, Supply};
+use super::shapes::{HireClass, Mode, ModeSide, Recruit, Squad, Supply, Ware};
 
 /// "Old town" for `old-town`.
 pub(super) fn title_of(name: &str) -> String {
@@ -21,9 +23,12 @@ fn given_or(given: Option<&String>, made_up: impl FnOnce() -> String) -> String 
 }
 
 /// The state's `modes`.
-pub(super) fn modes(infos: &[ModeInfo], guide: Option<&Guide>) -> Vec<Mode> {
+pub(super) fn modes(infos: &[ModeInfo], guide: Option<&Guide>, more: &[SidesGuide]) -> Vec<Mode> {
     let describe = |info: &ModeInfo| {
         let told = guide.and_then(|guide| guide.modes.iter().find(|it| it.name == info.name));
+        let more = more.iter().find(|it| it.mode == info.name).cloned();
+        let (deployment, all_sides, classes, shop) =
+            more.map(|it| (it.deployment, it.sides, it.classes, it.shop)).unwrap_or_default();
         Mode {
             name: info.name.clone(),
             title: given_or(told.map(|it| &it.title), || title_of(&info.name)),
@@ -36,9 +41,29 @@ pub(super) fn modes(infos: &[ModeInfo], guide: Option<&Guide>) -> Vec<Mode> {
             round_ms: told.map(|it| it.round_ms),
             points: told.and_then(|it| it.points),
             maps: told.map(|it| it.maps.clone()).unwrap_or_default(),
+            deployment,
+            sides: (1..).map(Team).zip(all_sides).map(side).collect(),
+            classes: classes.into_iter().map(class).collect(),
+            shop: shop.into_iter().map(ware).collect(),
         }
     };
     infos.iter().map(describe).collect()
+}
+
+fn side((team, side): (Team, SideGuide)) -> ModeSide {
+    let SideGuide { title, players, computers, strength, squads, budget, max_soldiers, objectives } =
+        side;
+    let (team, title) = (team.into(), Some(title).filter(|title| !title.is_empty()));
+    ModeSide { team, title, players, computers, strength, squads, budget, max_soldiers, objectives }
+}
+
+fn class(class: ClassGuide) -> HireClass {
+    let ClassGuide { name, title, description, cost, health, sight, pace, stats, items } = class;
+    HireClass { name, title, description, cost, health, sight, pace, stats, items }
+}
+
+fn ware(lobby::Ware { name, title, table, cost }: lobby::Ware) -> Ware {
+    Ware { name, title, table, cost }
 }
 
 fn sides(info: &ModeInfo) -> String {

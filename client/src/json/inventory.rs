@@ -43,7 +43,8 @@ impl Inventory<'_> {
         match spec {
             Some(Spec::Medicine(_)) if on_belt => {
                 let mut action = self.action(GearUse::Use, Order::Heal { item: item.id });
-                action.needless = Some(self.soldier.health >= self.rules.soldier.health);
+                let full = self.planner.knowledge().abilities(self.soldier.id).health;
+                action.needless = Some(self.soldier.health >= full);
                 actions.push(action);
             }
             Some(Spec::Grenade(_)) if on_belt => {
@@ -126,7 +127,10 @@ impl Inventory<'_> {
 
     fn affords(&self, ms: Millis, points: u32) -> Result<(), Reason> {
         match self.planner.orders(self.soldier.id).next_back() {
-            Some(Order::Watch { .. } | Order::Exit) => Err(Reason::AFTER_WATCH),
+            _ if self.planner.knowledge().is_deploying() => Err(Reason::DEPLOYING),
+            Some(Order::Watch { .. } | Order::WatchIn { .. } | Order::Exit) => {
+                Err(Reason::AFTER_WATCH)
+            }
             // What he carries on with from earlier rounds would give way to it.
             None => Ok(()),
             _ if self.cursor.points_left.is_some_and(|left| left < points) => {

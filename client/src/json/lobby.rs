@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use wego_protocol::lobby::{Guide, Pick};
+use wego_protocol::lobby::{Guide, Pick, SidesGuide};
 use wego_protocol::net::Moment;
 use wego_protocol::{ModeInfo, WaitingRoom};
 
@@ -35,9 +35,9 @@ pub(super) struct Offerings {
 }
 
 impl Offerings {
-    fn new(modes: &[ModeInfo], told: Option<&Guide>) -> Self {
+    fn new(modes: &[ModeInfo], told: Option<&Guide>, sides: &[SidesGuide]) -> Self {
         Self {
-            modes: Written::new(&guide::modes(modes, told)),
+            modes: Written::new(&guide::modes(modes, told, sides)),
             squads: Written::new(&guide::squads(modes, told)),
             has_world: told.map(|guide| guide.has_world),
         }
@@ -48,7 +48,7 @@ impl Lobby {
     pub(super) fn new() -> Self {
         let (account, waiting, fills_at, picks, squad, draining) = Default::default();
         Self {
-            offer: Offerings::new(&[], None),
+            offer: Offerings::new(&[], None, &[]),
             account,
             waiting,
             fills_at,
@@ -68,8 +68,9 @@ impl Lobby {
         account: String,
         modes: &[ModeInfo],
         told: Option<&Guide>,
+        sides: &[SidesGuide],
     ) -> Event {
-        self.offer = Offerings::new(modes, told);
+        self.offer = Offerings::new(modes, told, sides);
         (self.account, self.draining) = (Some(account.clone()), false);
         Event::Connected { account }
     }
@@ -106,7 +107,8 @@ impl Lobby {
         let (code, players) = (Some(code), players.collect());
         self.waiting = Some(Waiting { mode, code, players, owner, invited, fills_in_ms: None });
         self.fills_at = None;
-        if let Some(own) = pick_of(seat) {
+        // The server does not repeat a built squad.
+        if let Some(own) = pick_of(seat).filter(|own| !own.squad.is_empty()) {
             self.squad.clone_from(&own.squad);
         }
         Event::Waiting

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use wego_protocol::{Facing, Impact};
 use wego_sim::Rules;
 
-use super::gear;
 use super::id::Id;
 use super::shapes::{Film, FilmEvent, Happened, LineKind, LogLine, Presence, Side, Soldier};
+use super::{actions, gear};
 
 /// How soldiers are called.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,6 +49,17 @@ pub(super) fn lines(rules: &Rules, film: &Film, round: Option<u32>, voice: Voice
     let in_sight = film.cast.iter().filter(|his| his.presence == Presence::InSight);
     let mut sighted: BTreeSet<Id> = in_sight.map(|his| his.id).collect();
     let tell = |(index, event): (usize, &FilmEvent)| {
+        if let Happened::Scored { team, points } = event.what {
+            let (soldier, side, text) = teller.tell_of_points(team, points)?;
+            return Some(LogLine {
+                round,
+                ms: event.ms,
+                kind: LineKind::Note,
+                soldier,
+                side,
+                text,
+            });
+        }
         let (soldier, what) = (event.soldier?, &event.what);
         struck.extend(matches!(what, Happened::Struck { .. }).then_some(soldier));
         let (times, last) = repeated(event).map_or((1, index), |it| repeats[&it]);
@@ -62,6 +73,12 @@ pub(super) fn lines(rules: &Rules, film: &Film, round: Option<u32>, voice: Voice
             // The soldiers of a player who has resigned fall unhurt.
             true => {
                 (LineKind::Note, format!("{} left the fight", teller.name(Some(soldier), true)))
+            }
+            false
+                if matches!(what, Happened::Healed { .. })
+                    && actions::is_treatment(&film.events, event) =>
+            {
+                (LineKind::Note, format!("{} got first aid", teller.name(Some(soldier), true)))
             }
             false => teller.tell(soldier, what, times)?,
         };
@@ -147,6 +164,18 @@ impl<'a> Teller<'a> {
             Happened::Did { deed: "looted", .. } => {
                 (Note, format!("took {}", counted(times, "item")))
             }
+            Happened::Did { deed: deed @ ("opened_door" | "closed_door"), .. } => {
+                let verb = deed.trim_end_matches("_door");
+                (
+                    Note,
+                    if times == 1 {
+                        format!("{verb} a door")
+                    } else {
+                        format!("{verb} {times} doors")
+                    },
+                )
+            }
+            Happened::Did { deed: "engaged", .. } => (Note, "stopped to fight".to_owned()),
             Happened::Did { deed: "dropped", .. } => {
                 (Note, format!("dropped {}", counted(times, "item")))
             }
@@ -159,6 +188,20 @@ impl<'a> Teller<'a> {
             _ => return None,
         };
         Some((kind, format!("{} {deed}", self.name(Some(soldier), true))))
+    }
+
+    /// A line is about a soldier, so it takes one of that team, or else any.
+    fn tell_of_points(&self, team: Id, points: u32) -> Option<(Id, Side, String)> {
+        let member = self.cast.values().find(|his| his.team == team);
+        let (side, player) =
+            member.map_or((Side::Enemy, None), |his| (his.side, his.player.as_ref()));
+        let who = match (self.voice, side, player) {
+            (Voice::Onlooker, _, Some(player)) => format!("{player}'s side"),
+            (_, Side::Own | Side::Ally, _) => "Your side".to_owned(),
+            _ => "The enemy".to_owned(),
+        };
+        let text = format!("{who} scored {points} point{}.", if points == 1 { "" } else { "s" });
+        Some((member.or(self.cast.values().next())?.id, side, text))
     }
 
     fn tell_of_a_roll(

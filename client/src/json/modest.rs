@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use wego_content::gzip;
 use wego_content::replay::{Header, PlayedRound};
-use wego_sim::Setup;
+use wego_sim::{Happening, Setup};
 
 use super::{Failure, truth};
 
@@ -19,6 +19,12 @@ const SOLDIERS: usize = 256;
 const NAME_BYTES: usize = 256;
 const CELLS: u32 = 256 * 256;
 const SIGHT_RANGE: u32 = 48;
+/// Clouds and live grenades, in the whole battle.
+const HAZARDS: usize = 500;
+const FIXTURES: usize = 4096;
+const OBJECTIVES: usize = 32;
+/// Of a blast that can wear the terrain down.
+const BREACH_RADIUS: u32 = 8;
 /// For all of a round's plans.
 const SEARCH_NODES: u64 = 3_200_000;
 /// How often in a round any soldier can look at any other.
@@ -56,9 +62,18 @@ pub(super) fn check(header: &Header, rounds: &[PlayedRound]) -> Result<(), Failu
     let Header { setup, players, .. } = header;
     let (terrain, soldiers) = (setup.map.terrain(), || truth::everyone(setup, rounds));
     let mut names = soldiers().map(|him| &him.name).chain(players.iter().map(|him| &him.name));
+    let facts = || rounds.iter().flat_map(|round| &round.events).map(|fact| &fact.what);
+    let hazards = facts().filter(|what| matches!(what, Happening::Hazard { .. })).count();
+    let mut classes = soldiers().filter_map(|him| him.class.as_ref());
     let is_modest = soldiers().count().max(players.len()) <= SOLDIERS
         && names.all(|name| name.len() <= NAME_BYTES)
         && u32::from(terrain.width()) * u32::from(terrain.height()) <= CELLS
+        && classes.all(|it| {
+            it.name.len() <= NAME_BYTES && u32::from(it.sight.unwrap_or(0)) <= SIGHT_RANGE
+        })
+        && hazards + setup.alterations.hazards.len() <= HAZARDS
+        && setup.map.fixtures().len() + setup.alterations.fixtures.len() <= FIXTURES
+        && setup.objectives.len() <= OBJECTIVES
         && setup.rules.sight.range <= SIGHT_RANGE;
     is_modest.then_some(()).ok_or_else(too_large)
 }
@@ -68,6 +83,9 @@ pub(super) fn is_quick(setup: &Setup, rounds: &[PlayedRound]) -> bool {
     let (rules, soldiers) = (&setup.rules, truth::everyone(setup, rounds).count() as u64);
     let plans = rounds.iter().map(|round| round.plans.len() as u64).max().unwrap_or(0);
     let looks = u64::from(rules.timeline.round_ms.0 / rules.movement.look_ms.0.max(1));
-    plans * u64::from(rules.movement.search_nodes) <= SEARCH_NODES
+    let breaches_widely = rules.terrain != Default::default()
+        && rules.catalog().grenades.values().any(|grenade| grenade.radius > BREACH_RADIUS);
+    !breaches_widely
+        && plans * u64::from(rules.movement.search_nodes) <= SEARCH_NODES
         && looks * soldiers * soldiers <= GLANCES
 }

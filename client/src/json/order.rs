@@ -12,7 +12,7 @@ use super::id::Id;
 
 const ID_KEYS: [&str; 3] = ["target", "item", "pile"];
 /// An engine may write every order from one class, so an order can have the keys of any other.
-const KEYS: [&str; 15] = [
+const KEYS: [&str; 16] = [
     "order",
     "gait",
     "long",
@@ -28,6 +28,7 @@ const KEYS: [&str; 15] = [
     "item",
     "slot",
     "pile",
+    "open",
 ];
 
 #[derive(Clone, Debug, Deserialize)]
@@ -35,7 +36,7 @@ const KEYS: [&str; 15] = [
 pub(super) struct JsonOrder(pub(super) Order);
 
 fn defaults() -> Value {
-    json!({ "gait": "walk", "long": false, "given": 0, "standing": false, "mode": "single" })
+    json!({ "gait": "walk", "long": false, "given": 0, "standing": false, "mode": "single", "open": true })
 }
 
 impl Serialize for JsonOrder {

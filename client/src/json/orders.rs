@@ -1,10 +1,10 @@
 //! Turns what a player points at into orders.
 
-use wego_protocol::{Cell, FireMode, Gait, Order, Pose, Reason, Refusal, SoldierId};
-use wego_sim::Planner;
+use wego_protocol::{Cell, FireMode, Gait, ItemId, Order, Pose, Reason, Refusal, Slot, SoldierId};
+use wego_sim::{Planner, Spec};
 
-use super::gear;
 use super::routes::run_next_to;
+use super::{deploying, gear};
 use crate::Battle;
 
 /// Calls `give` for every part, even after a refusal, and returns the first refusal.
@@ -21,7 +21,10 @@ pub(super) fn give(
     soldiers: &[SoldierId],
     order: &Order,
 ) -> Result<(), Refusal> {
-    for_each(soldiers, |soldier| planner.push(*soldier, order.clone()))
+    for_each(soldiers, |soldier| match planner.knowledge().is_deploying() {
+        true => deploying::give(planner, *soldier, order),
+        false => planner.push(*soldier, order.clone()),
+    })
 }
 
 /// Where his next order starts. A first one ends the route that he was carrying on with.
@@ -46,10 +49,11 @@ pub(super) fn halt(planner: &mut Planner, soldier: SoldierId) -> Result<(), Refu
 pub(super) fn face(planner: &mut Planner, soldier: SoldierId, cell: Cell) -> Result<(), Refusal> {
     let pose = pose_at_cursor(planner, soldier)?;
     let facing = planner.knowledge().rules().grid.facing_towards(pose.cell, cell, pose.facing);
-    planner.push(soldier, Order::Turn { facing })
+    give(planner, &[soldier], &Order::Turn { facing })
 }
 
-/// Does what fits a cell: shoots who is on it, loots it, leaves by it, runs to it or looks at it.
+/// Does what fits a cell: shoots or treats who is on it, loots it, opens or closes it, leaves by it,
+/// runs to it or looks at it.
 /// In the world, someone who is not RED is not shot for standing on a pile or an exit.
 pub(super) fn interact(
     planner: &mut Planner,
@@ -58,6 +62,9 @@ pub(super) fn interact(
     battle: &Battle,
 ) -> Result<(), Refusal> {
     let knowledge = planner.knowledge();
+    if knowledge.is_deploying() {
+        return deploying::go(planner, &[soldier], cell);
+    }
     let piles: Vec<_> =
         knowledge.view().piles.iter().filter(|pile| pile.cell == cell).copied().collect();
     let (is_exit, is_free) =
@@ -68,6 +75,10 @@ pub(super) fn interact(
     let mut done = planner.clone();
     if let Some(target) = target {
         done.push(soldier, Order::Shoot { target, mode })?;
+    } else if let Some(target) = patient_on(planner, soldier, cell) {
+        let item = medicine_of(planner, soldier).ok_or(Reason::ITEM_GONE)?;
+        done = run_next_to(done, soldier, cell)?;
+        done.push(soldier, Order::Treat { item, target })?;
     } else if !piles.is_empty() {
         done = run_next_to(done, soldier, cell)?;
         for pile in piles {
@@ -77,6 +88,9 @@ pub(super) fn interact(
             let loot = Order::Loot { pile: pile.id, item: None };
             done.push(soldier, gear::improved(loot, battle.has_gear_orders()))?;
         }
+    } else if knowledge.terrain().is_door(cell) {
+        done = run_next_to(done, soldier, cell)?;
+        done.push(soldier, Order::Door { cell, open: !is_free })?;
     } else if is_exit {
         leave_by(&mut done, soldier, cell)?;
     } else if is_free {
@@ -86,6 +100,25 @@ pub(super) fn interact(
     }
     *planner = done;
     Ok(())
+}
+
+/// The other soldier of his side who is on a cell, if the rules have first aid.
+fn patient_on(planner: &Planner, medic: SoldierId, cell: Cell) -> Option<SoldierId> {
+    let knowledge = planner.knowledge();
+    let view = knowledge.view();
+    let mut comrades = view.comrades.iter().filter_map(|comrade| view.soldier(comrade.id));
+    let there =
+        comrades.find(|seen| seen.pose.cell == cell && seen.id != medic && seen.health > 0)?;
+    knowledge.rules().soldier.first_aid.then_some(there.id)
+}
+
+/// The first that his plan leaves on his belt.
+fn medicine_of(planner: &Planner, soldier: SoldierId) -> Option<ItemId> {
+    let (rehearsal, rules) = (planner.rehearsal(), planner.knowledge().rules());
+    let mut belt =
+        rehearsal.soldier(soldier)?.items.iter().filter(|(slot, _)| matches!(slot, Slot::Belt(_)));
+    belt.find(|(_, item)| matches!(rules.spec(item.kind), Some(Spec::Medicine(_))))
+        .map(|(_, item)| item.id)
 }
 
 /// Runs to an exit and takes it, whoever or whatever is on it.

@@ -5,10 +5,11 @@ use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
 use wego_protocol::net::Entropy;
-use wego_protocol::{Cell, Gait, Order, Plan, Refusal, SoldierId, Story};
+use wego_protocol::{Cell, Order, Plan, Refusal, SoldierId, Story};
 use wego_sim::{Knowledge, Planner, Seed, Tactics};
 
 use super::edits::{Click, Edits};
+use super::routes::Manner;
 use super::shapes::Queue;
 use super::travel_orders::{TravelOrders, orders_in};
 use super::written::Written;
@@ -128,16 +129,15 @@ impl Planning {
         &mut self,
         context: Context<'_>,
         (soldiers, goal): (Vec<SoldierId>, Cell),
-        gait: Option<Gait>,
-        long: bool,
+        manner: Manner,
     ) -> Result<(), Failure> {
         let (click, mut edits) = ((soldiers.clone(), goal), self.edits.clone());
-        let from = match gait.is_some() && edits.ends_with(&click) {
+        let from = match manner.gait.is_some() && edits.ends_with(&click) {
             true => edits.take_back((context.battle.knowledge(), &self.planner), &soldiers)?,
             false => self.draft(context.battle),
         };
         self.change(context, (from, edits), Some(click), |planner| {
-            routes::go(planner, &soldiers, goal, gait, long)
+            routes::go(planner, &soldiers, goal, manner)
         })
     }
 

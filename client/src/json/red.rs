@@ -54,7 +54,11 @@ pub(super) fn warning(before: &Planner, after: &Planner) -> Option<String> {
     let victims = |planner: &Planner| -> BTreeSet<SoldierId> {
         orders(planner).iter().flat_map(|order| endangered(knowledge, order)).collect()
     };
-    let watches = |planner| orders(planner).iter().any(|it| matches!(it, Order::Watch { .. }));
+    let watches = |planner| {
+        orders(planner).iter().any(|it| {
+            matches!(it, Order::Watch { .. } | Order::WatchIn { .. } | Order::Engage { .. })
+        })
+    };
     if let Some(victim) = victims(after).difference(&victims(before)).next() {
         let name = &knowledge.view().profile(*victim)?.name;
         return Some(format!("{name} is not RED, so attacking him turns you RED"));

@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use wego_protocol::{Cell, Gait, Order, Reason, Refusal, SoldierId};
+use wego_protocol::{Cell, FireMode, Gait, Order, Reason, Refusal, SoldierId};
 use wego_sim::{Knowledge, Planner, Terrain};
 
+use super::deploying;
 use super::orders::{for_each, pose_at_cursor};
 
 /// How many cells around its goal a group may spread over.
@@ -28,21 +29,39 @@ pub(super) fn cells_around(
     rows.flat_map(move |y| columns.clone().map(move |x| Cell::new(x, y)))
 }
 
+/// How soldiers go where they are sent.
+#[derive(Clone, Copy)]
+pub(super) struct Manner {
+    /// `None` keeps that of his last move.
+    pub(super) gait: Option<Gait>,
+    pub(super) long: bool,
+    pub(super) engage: Option<FireMode>,
+}
+
 /// Sends the first to `goal`, and the others to the free cells nearest to it.
 pub(super) fn go(
     planner: &mut Planner,
     soldiers: &[SoldierId],
     goal: Cell,
-    gait: Option<Gait>,
-    long: bool,
+    Manner { gait, long, engage }: Manner,
 ) -> Result<(), Refusal> {
+    if planner.knowledge().is_deploying() {
+        return deploying::go(planner, soldiers, goal);
+    }
     let goals = match soldiers {
         [leader, _, ..] => spread(planner, soldiers, gathering_place(planner, *leader, goal)),
         _ => Vec::new(),
     };
     for_each(
         soldiers.iter().zip(goals.into_iter().chain(std::iter::repeat(goal))),
-        |(his, goal)| extend_move(planner, *his, goal, gait, long),
+        |(his, goal)| match engage.map(|mode| Order::Engage { mode }) {
+            Some(engage) if planner.orders(*his).all(|given| *given != engage) => {
+                let mut changed = planner.clone();
+                changed.push(*his, engage)?;
+                extend_move(&mut changed, *his, goal, gait, long).map(|()| *planner = changed)
+            }
+            _ => extend_move(planner, *his, goal, gait, long),
+        },
     )
 }
 

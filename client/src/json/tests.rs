@@ -61,7 +61,9 @@ fn film_of(events: Vec<(u32, Happened)>) -> Film {
         (soldier.name, soldier.player) = ("Lead".into(), Some(player.into()));
     }
     let event = |(id, what)| FilmEvent { ms: Millis(9), soldier: Some(SoldierId(id).into()), what };
-    Film { events: events.into_iter().map(event).collect(), ..film::of_facts(&rules(), cast, &[]) }
+    let empty =
+        film::of_facts(super::surroundings::Surroundings::known(&knowledge()), &[], cast, &[]);
+    Film { events: events.into_iter().map(event).collect(), ..empty }
 }
 
 #[test]
@@ -180,7 +182,13 @@ fn taking_back_a_groups_change_spares_one_who_has_had_orders_since() {
 #[test]
 fn a_plan_that_came_from_the_server_is_taken_back_by_the_waypoint() {
     let mut planner = planned(&[moving(Gait::Walk, false, 1, 1)]);
-    routes::go(&mut planner, &[ASH], Cell::new(3, 1), None, false).unwrap();
+    routes::go(
+        &mut planner,
+        &[ASH],
+        Cell::new(3, 1),
+        routes::Manner { gait: None, long: false, engage: None },
+    )
+    .unwrap();
     let shorter = Edits::default().take_back((&knowledge(), &planner), &[ASH]).unwrap();
     assert_eq!(orders_in(&shorter), [moving(Gait::Walk, false, 1, 1)]);
 }
@@ -215,7 +223,13 @@ fn a_traveller_does_what_waited_once_he_has_finished_and_tries_a_taken_way_again
 fn a_run_after_a_walk_that_is_to_carry_on_leaves_that_a_walk() {
     let sent = |first: u16| {
         let mut planner = planned(&[moving(Gait::Walk, true, first, 1)]);
-        routes::go(&mut planner, &[ASH], Cell::new(29, 1), Some(Gait::Run), true).unwrap();
+        routes::go(
+            &mut planner,
+            &[ASH],
+            Cell::new(29, 1),
+            routes::Manner { gait: Some(Gait::Run), long: true, engage: None },
+        )
+        .unwrap();
         let kind = |order| match order {
             Order::Move { gait, long, .. } => Some((gait, long)),
             _ => None,

@@ -15,11 +15,12 @@ use super::log::Voice;
 use super::reading::Message;
 use super::reply::{Body, reply};
 use super::shapes::{self, Footage, GameMap, Log, ReplayEnding, ReplayTeam, ViewerState};
+use super::surroundings::Surroundings;
 use super::written::Written;
-use super::{Failure, describe, film, gear, log, modest, truth};
+use super::{Failure, describe, film, gear, goals, log, modest, truth};
 
-/// The most rounds that a battle can have.
-const MAX_ROUNDS: usize = 1000;
+/// The most rounds that a battle can have, with its deployment.
+const MAX_ROUNDS: usize = 1001;
 const TOO_SLOW: &str = "the battle takes too long to play again here";
 
 /// Shows a replay. The truth is shown as it was recorded. A side's view takes playing the battle
@@ -52,6 +53,7 @@ pub(super) enum ViewerCommand {
     Sight {
         from: Vec<Pose>,
         each: Option<bool>,
+        range: Option<u8>,
     },
 }
 
@@ -94,7 +96,7 @@ impl Viewer {
                 Entry::Outcome(outcome) => break outcome,
             }
         };
-        if rounds.is_empty() {
+        if rounds.len() <= usize::from(!replay.header.setup.deployment.is_empty()) {
             return Err(bad_replay(replay.problem("it has no round to show")));
         }
         let header = replay.header;
@@ -126,13 +128,13 @@ impl Viewer {
     }
 
     pub(super) fn answer(&mut self, message: &Message) -> Result<Body, Failure> {
-        let (setup, last) = (&self.header.setup, self.rounds.len() as u32);
+        let (setup, last) = (&self.header.setup, self.last_round() as u32);
         Ok(match message.as_a()? {
             ViewerCommand::State => Body::of(&ViewerState { replay: self.describe() }),
             ViewerCommand::Rules => Body::of(&describe::rules(&setup.rules)),
-            ViewerCommand::Sight { from, each } => {
+            ViewerCommand::Sight { from, each, range } => {
                 let each = each == Some(true);
-                Body::of(&describe::sight(&setup.rules, setup.map.terrain(), &from, each))
+                Body::of(&describe::sight(&setup.rules, setup.map.terrain(), (&from, range), each))
             }
             ViewerCommand::Film { round, .. } if !(1..=last).contains(&round) => {
                 return Err(Failure::malformed("there is no such round"));
@@ -170,7 +172,7 @@ impl Viewer {
         shapes::Replay {
             battle: HexId::try_from(battle.clone()).ok(),
             place: mode.clone(),
-            rounds: self.rounds.len(),
+            rounds: self.last_round(),
             round_ms: setup.rules.timeline.round_ms,
             sides: if self.difference.is_none() { teams.clone() } else { Vec::new() },
             teams,
@@ -181,9 +183,9 @@ impl Viewer {
 
     /// A round as a team saw it, or with none as it really was.
     fn footage(&mut self, round: u32, team: Option<Id>) -> Result<Footage, Failure> {
-        let index = round as usize - 1;
+        let index = self.index_of(round);
         let mut shown = match (team, &self.difference) {
-            (None, _) => self.truth(index),
+            (None, _) => self.truth(index)?,
             (Some(_), Some(why)) if self.is_a_strangers => return Err(bad_replay(why)),
             (Some(team), _) => self.view(index, team.team())?,
         };
@@ -195,23 +197,37 @@ impl Viewer {
         Ok(shown)
     }
 
+    /// A round's place in `rounds`. A deployment comes first, and has no film.
+    fn index_of(&self, round: u32) -> usize {
+        round as usize + usize::from(!self.header.setup.deployment.is_empty()) - 1
+    }
+
+    fn last_round(&self) -> usize {
+        self.rounds.len() - self.index_of(1)
+    }
+
     fn everyone(&self) -> impl Iterator<Item = &Soldier> {
         truth::everyone(&self.header.setup, &self.rounds)
     }
 
-    fn true_map(&self) -> GameMap {
+    fn as_mapped(&self) -> Surroundings<'_> {
         let (rules, map) = (&self.header.setup.rules, &self.header.setup.map);
-        describe::map(map.name(), rules, map.terrain(), map.landmarks())
+        Surroundings { rules, terrain: map.terrain(), fixtures: map.fixtures(), hazards: &[] }
+    }
+
+    fn true_map(&self) -> GameMap {
+        let map = &self.header.setup.map;
+        describe::map(map.name(), self.as_mapped(), map.landmarks())
     }
 
     /// The battle after so many rounds.
     fn battle_after(&mut self, played: usize) -> Result<&mut Battle, Failure> {
         let mut battle =
-            match self.battle.take().filter(|battle| battle.round() as usize <= played + 1) {
+            match self.battle.take().filter(|battle| self.index_of(battle.round()) <= played) {
                 Some(battle) => battle,
                 None => Battle::new(&self.header.setup).map_err(bad_replay)?,
             };
-        for round in &self.rounds[battle.round() as usize - 1..played] {
+        for round in &self.rounds[self.index_of(battle.round())..played] {
             play(&mut battle, round).map_err(|_| {
                 bad_replay("this build does not play the battle as it was recorded")
             })?;
@@ -234,8 +250,13 @@ impl Viewer {
             }
         };
         let (Some(before), Some(battle)) = (before, &mut self.battle) else {
-            let film = film::of_facts(&setup.rules, Vec::new(), &[]);
-            return Ok(Footage { map: self.true_map(), piles: Vec::new(), film });
+            let film = film::of_facts(self.as_mapped(), &[], Vec::new(), &[]);
+            return Ok(Footage {
+                map: self.true_map(),
+                piles: Vec::new(),
+                goals: Vec::new(),
+                film,
+            });
         };
         let round = play(battle, &self.rounds[index]).map_err(bad_replay)?;
         let (mut after, dispatch) =
@@ -243,19 +264,36 @@ impl Viewer {
         let dispatch = dispatch.ok_or_else(|| bad_replay("the side was told nothing"))?;
         after.apply(&dispatch.story, &dispatch.update).ok();
         Ok(Footage {
-            map: describe::map(setup.map.name(), after.rules(), after.terrain(), after.landmarks()),
+            map: describe::map(setup.map.name(), Surroundings::known(&after), after.landmarks()),
+            goals: goals::known(&before),
             piles: gear::piles(&before),
             film: film::of_a_side(&before, &dispatch.story, &after),
         })
     }
 
-    fn truth(&self, index: usize) -> Footage {
+    fn truth(&mut self, index: usize) -> Result<Footage, Failure> {
+        let goals = self.all_goals(index)?;
         let setup = &self.header.setup;
         let piles = setup.containers.iter();
-        Footage {
+        Ok(Footage {
             map: self.true_map(),
             piles: piles.map(|it| gear::empty_pile(it.id, it.cell, it.corpse, it.open)).collect(),
+            goals,
             film: truth::film(setup, &self.rounds, index),
+        })
+    }
+
+    /// Each team's own. They are not recorded, so there are none unless the battle can be played again.
+    fn all_goals(&mut self, index: usize) -> Result<Vec<shapes::Goal>, Failure> {
+        if self.header.setup.objectives.is_empty() || self.difference.is_some() {
+            return Ok(Vec::new());
         }
+        let seats: BTreeMap<Team, Seat> = self.everyone().map(|his| (his.team, his.seat)).collect();
+        let battle = self.battle_after(index)?;
+        let of_a_team = |(team, seat): (Team, Seat)| {
+            let known = battle.knowledge(seat).map(|knowledge| goals::known(&knowledge));
+            known.into_iter().flatten().filter(move |goal| goal.team == team.into())
+        };
+        Ok(seats.into_iter().flat_map(of_a_team).collect())
     }
 }

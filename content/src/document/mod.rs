@@ -97,7 +97,8 @@ impl Document {
         key.rsplit('.').take(16).fold(leaf, wrap)
     }
 
-    /// Lays another document over this one: tables merge, and anything else is replaced.
+    /// Lays another document over this one: tables merge, and so do the entries of a list that a table
+    /// names by their places. Anything else is replaced.
     pub fn overlay(&mut self, over: Self) {
         match (&mut self.body, over.body) {
             (Body::Table(own), Body::Table(entries)) => {
@@ -106,6 +107,11 @@ impl Document {
                         Some((_, known)) => known.overlay(entry),
                         None => own.push((name, entry)),
                     }
+                }
+            }
+            (Body::List(own), Body::Table(entries)) if are_places(&entries, own.len()) => {
+                for (place, entry) in entries {
+                    own[place.parse::<usize>().unwrap_or(0)].overlay(entry);
                 }
             }
             (_, body) => {
@@ -163,6 +169,13 @@ impl Document {
         let Body::Table(entries) = &mut self.body else { return None };
         let index = entries.iter().position(|(known, _)| known == name)?;
         Some(entries.remove(index).1)
+    }
+
+    /// Takes an entry out of a table, as a table that has only this entry.
+    #[cfg(feature = "game")]
+    pub(crate) fn take_with_its_key(&mut self, name: &str) -> Option<Self> {
+        let body = Body::Table(vec![(name.to_owned(), self.take(name)?)]);
+        Some(Self { body, ..self.clone() })
     }
 
     /// Lets an entry be written as one table or as a list of them. Messages keep its key as it is.
@@ -331,6 +344,12 @@ impl Document {
             }
         })
     }
+}
+
+/// Whether each entry is named by a place in a list of this length.
+fn are_places(entries: &[(String, Document)], length: usize) -> bool {
+    !entries.is_empty()
+        && entries.iter().all(|(name, _)| name.parse().is_ok_and(|at: usize| at < length))
 }
 
 fn join(outer: &str, name: &str) -> String {

@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 
 use wego_protocol::ServerMessage;
 use wego_protocol::limits::{MAX_CHAT_CHARS, MAX_NAME_CHARS, is_plain_text};
-use wego_protocol::lobby::{Guide, ModeGuide, SoldierGuide, SquadGuide};
-use wego_protocol::{ItemKind, ServerExtras, Stats};
-use wego_sim::{Budget, Grid, Rules, Spec};
+use wego_protocol::lobby::{
+    ClassGuide, Guide, ModeGuide, SideGuide, SidesGuide, SoldierGuide, SquadGuide, Ware,
+};
+use wego_protocol::{Edition, ItemKind, Seat, ServerExtras, Stats, Team};
+use wego_sim::{Abilities, Battle, Budget, Grid, Rules, Seed, Spec};
 
-use super::{Mode, Squad};
+use super::classes::SoldierClass;
+use super::{Draw, Mode, Side, Squad};
 use crate::{Document, Problem, Problems};
 
 /// It is sent at each login.
@@ -17,7 +20,7 @@ const MAX_GUIDE_BYTES: usize = 256 << 10;
 /// A host's words for a mode or a squad. Either may be empty.
 #[derive(Clone, Default)]
 pub(super) struct Blurb {
-    title: String,
+    pub(super) title: String,
     description: String,
 }
 
@@ -48,7 +51,9 @@ pub(super) fn guide<'a>(
     modes: impl Iterator<Item = &'a Mode> + Clone,
     has_world: bool,
     problems: &mut Problems,
-) -> Guide {
+) -> (Guide, Vec<SidesGuide>) {
+    let sides: Vec<_> =
+        modes.clone().filter(|mode| mode.edition > Edition::FIRST).map(of_sides).collect();
     let mut squads = BTreeMap::new();
     for mode in modes.clone() {
         for (name, squad) in mode.info.squads.iter().zip(&mode.squads) {
@@ -57,20 +62,20 @@ pub(super) fn guide<'a>(
     }
     let (modes, squads) = (modes.map(of_mode).collect(), squads.into_values().collect());
     let guide = Guide { modes, squads, has_world };
-    if size_of(&guide) <= MAX_GUIDE_BYTES {
-        return guide;
+    if size_of(&guide, &sides) <= MAX_GUIDE_BYTES {
+        return (guide, sides);
     }
     let why = format!(
         "describing every mode and squad takes over {} KB, so players see only their names",
         MAX_GUIDE_BYTES >> 10
     );
     problems.warn(&Problem::new("modes.toml", None, why));
-    Guide { modes: Vec::new(), squads: Vec::new(), has_world }
+    (Guide { modes: Vec::new(), squads: Vec::new(), has_world }, Vec::new())
 }
 
-fn size_of(guide: &Guide) -> usize {
+fn size_of(guide: &Guide, sides: &[SidesGuide]) -> usize {
     let mut extras = ServerExtras::default();
-    extras.guide = Some(guide.clone());
+    (extras.guide, extras.sides) = (Some(guide.clone()), sides.to_vec());
     ServerMessage::Welcome { account: String::new(), modes: Vec::new() }.encode_with(&extras).len()
 }
 
@@ -84,6 +89,76 @@ fn of_mode(mode: &Mode) -> ModeGuide {
         round_ms: rules.timeline.round_ms.0,
         points: (rules.timeline.budget == Budget::Points).then_some(rules.points.round),
         maps: mode.maps.iter().map(|arena| arena.map.name().to_owned()).collect(),
+    }
+}
+
+fn of_sides(mode: &Mode) -> SidesGuide {
+    let (rules, goals) = (&mode.rules, public_goals(mode));
+    let side = |(team, side): (Team, &Side)| SideGuide {
+        title: side.title.clone(),
+        players: side.players,
+        computers: side.computers,
+        strength: side.strength,
+        squads: side.squads.clone(),
+        budget: side.budget,
+        max_soldiers: side.max_soldiers,
+        objectives: goals
+            .iter()
+            .filter(|(its, _)| *its == team)
+            .map(|(_, text)| text.clone())
+            .collect(),
+    };
+    let ware = |(name, cost): (&String, &u32)| {
+        let kind = rules.kind(name)?;
+        let table = rules.spec(kind)?.table().to_owned();
+        Some(Ware { name: name.clone(), title: rules.title(kind)?, table, cost: *cost })
+    };
+    SidesGuide {
+        mode: mode.info.name.clone(),
+        deployment: mode.deployment,
+        sides: (1..).map(Team).zip(&mode.sides).map(side).collect(),
+        classes: mode
+            .shop
+            .classes
+            .iter()
+            .map(|(name, class)| of_class(name, class, rules))
+            .collect(),
+        shop: mode.shop.prices.iter().filter_map(ware).collect(),
+    }
+}
+
+/// The sentences of the objectives that are no secret, as a battle of the mode starts with them.
+fn public_goals(mode: &Mode) -> Vec<(Team, String)> {
+    let goals = || {
+        let is_whole = !mode.maps.is_empty()
+            && mode.squads.len() == mode.info.squads.len()
+            && mode.sides.iter().all(|side| !side.squads.is_empty());
+        is_whole.then_some(())?;
+        let squads: Vec<_> =
+            (0..mode.seats() as u32).map(|seat| mode.computer_squad(Seat(seat))).collect();
+        let mut setup =
+            Draw::new(mode, |_| 0).setup(mode, Seed::from(0), squads.iter().map(|it| &**it));
+        setup.objectives.retain(|objective| !objective.secret);
+        Some(Battle::new(&setup).ok()?.copy_of_view(Team(1))?.goals)
+    };
+    goals().into_iter().flatten().map(|goal| (goal.team, goal.text)).collect()
+}
+
+fn of_class(name: &str, it: &SoldierClass, rules: &Rules) -> ClassGuide {
+    let Abilities { stats, health, sight, pace, .. } =
+        Abilities::new(rules, it.stats, Some(&it.class));
+    let shown =
+        it.items.iter().filter(|kind| !matches!(rules.spec(**kind), Some(Spec::Ammunition(_))));
+    ClassGuide {
+        name: name.to_owned(),
+        title: it.class.name.clone(),
+        description: it.blurb.description.clone(),
+        cost: it.cost.unwrap_or(0),
+        health,
+        sight: sight as u16,
+        pace,
+        stats,
+        items: shown.filter_map(|kind| rules.title(*kind)).collect(),
     }
 }
 

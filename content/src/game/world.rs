@@ -7,9 +7,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use wego_protocol::limits::{MAX_NAME_CHARS, is_plain_text};
 use wego_protocol::world::Atlas;
-use wego_protocol::{BattleId, Cell, ItemId, ItemKind, Landmarks, Slot, Stats};
+use wego_protocol::{BattleId, Cell, Edition, ItemId, ItemKind, Landmarks, Slot, Stats};
 use wego_sim::{Container, Map, Rules};
 
+use super::classes::Shop;
+use super::squads::Member;
 use super::{WrittenSoldier, atlas};
 use crate::hash::id_from_name;
 use crate::maps::{BattleMap, MapSet};
@@ -147,6 +149,18 @@ struct WrittenNpc {
 }
 
 impl World {
+    /// The least that a client must know to enter it.
+    pub fn edition(&self) -> Edition {
+        let places = || self.locations.values();
+        let of_npcs = places().flat_map(|place| &place.posts).flat_map(|(_, npc)| &npc.items);
+        let lying = places().flat_map(|place| &place.containers).flat_map(|(_, items)| items);
+        let items = of_npcs.chain(lying).chain(&self.start_items).chain([&self.basic_weapon]);
+        match places().all(|place| place.map.fixtures().is_empty()) {
+            true => self.rules.edition(items.copied()),
+            false => Edition::OBJECTIVES,
+        }
+    }
+
     /// The location with this name, or the starting one if the world no longer has it.
     pub fn location(&self, name: &str) -> &Arc<Location> {
         names::find(&self.locations, name).map_or_else(|| &self.locations[&self.start], |it| it.1)
@@ -401,11 +415,13 @@ fn load_npcs(
     let load = |(kind, npc): (String, WrittenNpc)| {
         let WrittenNpc { name, agility, endurance, items, health, aggressive, respawn_seconds } =
             npc;
-        let (name, stats, items) = WrittenSoldier { name, agility, endurance, items }.check(
-            checked,
-            (&document, &kind),
-            problems,
-        );
+        let Member { name, stats, items, .. } =
+            WrittenSoldier { name, class: None, agility, endurance, items }.check(
+                checked,
+                &Shop::default(),
+                (&document, &kind),
+                problems,
+            );
         (
             kind.clone(),
             Arc::new(Npc {

@@ -56,6 +56,12 @@ pub fn describe(path: &Path, out: &mut impl Write) -> anyhow::Result<()> {
         list(out, "classes", layer, |traits| vec![traits.class.written.to_string()])?;
         list(out, "properties", layer, |traits| traits.properties.iter().map(spelt).collect())?;
     }
+    for zone in &layout.zones {
+        writeln!(out, "zone \"{}\": {} cells", printable(&zone.name), zone.cells.len())?;
+    }
+    for (cells, letter) in [(&layout.weak_walls, 'w'), (&layout.doors, 'd')] {
+        cells.iter().for_each(|cell| symbols[file.index(*cell)] = letter);
+    }
     warnings.iter().try_for_each(|warning| writeln!(out, "warning: {warning}"))?;
     for (cells, digit) in layout.spawns.iter().zip('1'..) {
         cells.iter().for_each(|cell| symbols[file.index(*cell)] = digit);

@@ -1,13 +1,14 @@
-//! A map file read through its legend: ground, spawns and containers.
+//! A map file read through its legend: ground, doors, spawns, zones and containers.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use wego_protocol::{Cell, Ground, ItemKind};
+use wego_protocol::limits::{MAX_NAME_CHARS, is_plain_text};
+use wego_protocol::{Area, Cell, Ground, ItemKind};
 use wego_sim::{Grid, Map, Terrain};
 
 use super::MapFile;
-use super::legend::{Legend, ground_layer, spawn_layer};
+use super::legend::{DOOR_LAYER, Legend, WEAK_WALL_LAYER, ground_layer, spawn_layer};
 use super::regions::Regions;
 use super::selection::Selection;
 use crate::rules::Items;
@@ -16,6 +17,10 @@ use crate::{Document, Problem, Problems, Source, names};
 const MAX_SPAWNS: usize = 8;
 const MAX_CONTAINERS: usize = 1024;
 const MAX_CONTAINER_ITEMS: usize = 200;
+/// Doors and weak walls together. Every view lists them.
+const MAX_FIXTURES: usize = 4096;
+const MAX_ZONES: usize = 64;
+const MAX_ZONE_CELLS: usize = 4096;
 
 pub(crate) struct Layout {
     pub(crate) file: MapFile,
@@ -23,6 +28,9 @@ pub(crate) struct Layout {
     pub(crate) ground: Vec<Ground>,
     charted: bool,
     hidden: Vec<Cell>,
+    pub(crate) doors: Vec<Cell>,
+    pub(crate) weak_walls: Vec<Cell>,
+    pub(crate) zones: Vec<Area>,
     /// For each team, in the order that soldiers take them.
     pub(crate) spawns: Vec<Vec<Cell>>,
     spawns_in_legend: bool,
@@ -91,6 +99,13 @@ impl Layout {
                 ground[file.index(cell)] = kind;
             }
         }
+        let fixtures = [(&legend.doors, DOOR_LAYER), (&legend.weak_walls, WEAK_WALL_LAYER)];
+        // A Tiled map's layer of that name may be mere decoration, so only its legend can make doors.
+        let [doors, weak_walls] = fixtures.map(|(selections, key)| match (selections, file.grid) {
+            (None, Some(_)) => Vec::new(),
+            _ => selected(selections.as_deref(), key, 0),
+        });
+        doors.iter().chain(&weak_walls).for_each(|cell| ground[file.index(*cell)] = Ground::High);
         file.padding.iter().for_each(|cell| ground[file.index(*cell)] = Ground::High);
         let hidden = selected(legend.hidden.as_deref(), "hidden", 0);
         let spawns_in_legend = !legend.spawn.is_empty();
@@ -104,10 +119,14 @@ impl Layout {
             spawns.pop();
         }
         for cells in &mut spawns {
-            // From the middle of the map outwards, so that mirrored spawns fill alike.
+            // From the middle of the map outwards, and in a tie so that opposite spawns fill alike.
             let from_middle = |at: u16, side: u16| (2 * i32::from(at) + 1 - i32::from(side)).pow(2);
             cells.sort_by_key(|cell| {
-                (from_middle(cell.x, file.width) + from_middle(cell.y, file.height), *cell)
+                let opposite = Cell::new(file.width - 1 - cell.x, file.height - 1 - cell.y);
+                (
+                    from_middle(cell.x, file.width) + from_middle(cell.y, file.height),
+                    opposite.min(*cell),
+                )
             });
         }
         if legend.spawn.len() > MAX_SPAWNS {
@@ -118,6 +137,13 @@ impl Layout {
                 ),
             );
         }
+        if let Some(cell) = doors.iter().chain(&weak_walls).nth(MAX_FIXTURES) {
+            problems.add(file.problem_at(
+                *cell,
+                format_args!("a map has at most {MAX_FIXTURES} doors and weak walls"),
+            ));
+        }
+        let zones = zones(&legend, &file, &document, problems);
         let containers = containers(&legend, &file, &document, items, problems);
         let charted = legend.charted.unwrap_or(true);
         // Without all of its legend, the map would seem to have other mistakes.
@@ -127,6 +153,9 @@ impl Layout {
             ground,
             charted,
             hidden,
+            doors,
+            weak_walls,
+            zones,
             spawns,
             spawns_in_legend,
             containers,
@@ -147,7 +176,9 @@ impl Layout {
             (Some(drawn), _) if drawn != grid => {
                 Err(format!("the map has {}, and the ruleset has {}", word(drawn), word(grid)))
             }
-            (_, Some(terrain)) => Ok(Map::new(name, terrain, self.charted, &self.hidden)),
+            (_, Some(terrain)) => Ok(Map::new(name, terrain, self.charted, &self.hidden)
+                .with_fixtures(&self.doors, &self.weak_walls)
+                .with_zones(self.zones.clone())),
             (_, None) => Err("the map has no cells".into()),
         }
     }
@@ -186,6 +217,31 @@ impl Layout {
             });
         }
     }
+}
+
+fn zones(
+    legend: &Legend,
+    file: &MapFile,
+    document: &Document,
+    problems: &mut Problems,
+) -> Vec<Area> {
+    let mut zones = Vec::new();
+    for (index, (name, selection)) in legend.zones.iter().enumerate().take(MAX_ZONES + 1) {
+        let key = format!("zones.{name}");
+        let cells = selection.cells(file, (document, &key), problems);
+        let fault = if index == MAX_ZONES {
+            format!("a map has at most {MAX_ZONES} zones")
+        } else if !is_plain_text(name, MAX_NAME_CHARS) {
+            format!("a name is 1 to {MAX_NAME_CHARS} plain characters")
+        } else if !(1..=MAX_ZONE_CELLS).contains(&cells.len()) {
+            format!("a zone has 1 to {MAX_ZONE_CELLS} cells, and this one has {}", cells.len())
+        } else {
+            zones.push(Area { name: name.clone(), cells });
+            continue;
+        };
+        problems.add(document.problem(&key, fault));
+    }
+    zones
 }
 
 fn containers(

@@ -20,7 +20,7 @@ impl Regions {
         let mut region_of = vec![0; usize::from(width) * usize::from(height)];
         let (mut count, mut changes) = (0, Vec::new());
         let cells = (0..height).flat_map(|y| (0..width).map(move |x| Cell::new(x, y)));
-        for start in cells.filter(|cell| terrain.is_free(*cell)) {
+        for start in cells.filter(|cell| terrain.is_passable(*cell)) {
             let mut open = Vec::new();
             if region_of[index(start)] == 0 {
                 count += 1;
@@ -29,7 +29,7 @@ impl Regions {
             }
             while let Some(cell) = open.pop() {
                 for facing in terrain.grid().facings() {
-                    if let Some(next) = terrain.step(cell, *facing)
+                    if let Some(next) = terrain.passage(cell, *facing)
                         && region_of[index(next)] == 0
                     {
                         region_of[index(next)] = count;

@@ -12,14 +12,18 @@ use super::traits::{Label, Property, Traits};
 use crate::{Document, Problem, Problems};
 
 const MAX_PROPERTIES: usize = 64;
+const MAX_BOXES: usize = 16;
 
-/// Some cells of a map. Each list but `cells` narrows the choice, and any entry of a list will do.
+/// Some cells of a map. Each list but `cells` and `boxes` narrows the choice, and any entry of a list
+/// will do.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Selection {
     layers: Vec<String>,
     tiles: Vec<u32>,
     cells: Vec<Cell>,
+    /// Each by two opposite corners.
+    boxes: Vec<[Cell; 2]>,
     names: Vec<String>,
     classes: Vec<String>,
     /// Each is `NAME` or `NAME=VALUE`.
@@ -183,7 +187,24 @@ impl Selection {
             problems.warn(&document.problem(key, format_args!("this may miss cells: {why}")));
         }
         let listed = self.cells.iter().copied().filter(|cell| file.contains(*cell));
-        file.distinct(picked.into_iter().flatten().copied().chain(listed))
+        let mut boxed = Vec::new();
+        for (index, [a, b]) in self.boxes.iter().enumerate().take(MAX_BOXES + 1) {
+            match [a, b].into_iter().find(|corner| !file.contains(**corner)) {
+                _ if index == MAX_BOXES => problems.add(at(
+                    "boxes",
+                    index,
+                    format!("a list has at most {MAX_BOXES} boxes"),
+                )),
+                Some(corner) => {
+                    problems.add(at("boxes", index, format!("{corner} is off the map")))
+                }
+                None => boxed.push((a.x.min(b.x)..=a.x.max(b.x), a.y.min(b.y)..=a.y.max(b.y))),
+            }
+        }
+        let boxed = boxed.into_iter().flat_map(|(columns, rows)| {
+            rows.flat_map(move |y| columns.clone().map(move |x| Cell::new(x, y)))
+        });
+        file.distinct(picked.into_iter().flatten().copied().chain(listed).chain(boxed))
     }
 
     /// A word that the map does not know is a mistake, as an unknown layer is. One that it knows,

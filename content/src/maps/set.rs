@@ -34,18 +34,16 @@ impl BattleMap {
         self.regions.get_or_init(|| Regions::of(self.map.terrain()))
     }
 
-    /// Fails unless each of `teams` teams has a spawn cell for each of its `soldiers`.
-    pub(crate) fn check_room(&self, teams: usize, soldiers: usize) -> Result<(), String> {
-        let room = |team: usize| self.spawns.get(team).map_or(0, Vec::len);
-        match (0..teams).find(|team| room(*team) < soldiers.max(1)) {
-            Some(team) => Err(format!(
-                "{:?} has {} spawn cells for team {}, which needs {soldiers}",
-                self.map.name(),
-                room(team),
-                team + 1
-            )),
-            None => Ok(()),
-        }
+    /// Fails unless a spawn, counted from 0, has a cell for each of so many soldiers.
+    pub(crate) fn check_room(&self, spawn: usize, soldiers: usize) -> Result<(), String> {
+        let (name, room) = (self.map.name(), self.spawns.get(spawn).map_or(0, Vec::len));
+        let why = || {
+            format!(
+                "{name:?} has {room} spawn cells for team {}, which needs {soldiers}",
+                spawn + 1
+            )
+        };
+        (room >= soldiers.max(1)).then_some(()).ok_or_else(why)
     }
 }
 

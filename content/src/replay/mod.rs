@@ -71,7 +71,7 @@ pub struct TravelBatch {
 /// What went into a round, and what came of it.
 #[derive(Serialize, Deserialize)]
 pub struct PlayedRound {
-    /// Counted from 1.
+    /// Counted from 1. A deployment is round 0.
     pub number: u32,
     /// Those who resigned since the round before.
     pub resigned: Vec<Seat>,

@@ -40,7 +40,7 @@ pub fn verify(replay: &mut Replay<'_>) -> Result<(u32, Outcome), Problem> {
             Entry::Outcome(outcome) => {
                 let expected = battle.outcome().unwrap_or(match outcome.ending {
                     // The server decides these between rounds.
-                    Ending::NO_SHOW if battle.round() == 1 => outcome,
+                    Ending::NO_SHOW if battle.round() <= 1 => outcome,
                     Ending::ABANDONED => Outcome { ending: Ending::ABANDONED, winner: None },
                     _ => Outcome { ending: Ending::ABORTED, winner: None },
                 });
@@ -51,7 +51,7 @@ pub fn verify(replay: &mut Replay<'_>) -> Result<(u32, Outcome), Problem> {
                         "the outcome is recorded as {recorded}, and replays as {replayed}"
                     )));
                 }
-                return Ok((battle.round() - 1, outcome));
+                return Ok((battle.round().saturating_sub(1), outcome));
             }
         }
     }

@@ -2,9 +2,10 @@
 
 use anyhow::Context;
 use serde::Serialize;
-use wego_protocol::{Item, Seat, Slot, SoldierId, Team};
-use wego_sim::{Catalog, Container, PileKind, Rules, Ruleset, Setup, Soldier};
+use wego_protocol::{FixtureKind, Item, Seat, Slot, SoldierId, Team};
+use wego_sim::{Abilities, Catalog, Container, PileKind, Rules, Ruleset, Setup, Soldier};
 
+use super::stakes;
 use super::written::{Resignation, Written, WrittenContainer, WrittenSoldier};
 use crate::orders::{lower, spell, spell_slot};
 use crate::replay::{Entry, Replay};
@@ -28,10 +29,12 @@ pub fn export(replay: &mut Replay<'_>) -> anyhow::Result<String> {
     setup.soldiers.iter().try_for_each(|soldier| export.add(soldier, None))?;
     let mut ruleset = Ruleset::clone(&setup.rules);
     while let Entry::Round(round) = replay.next_entry()? {
-        let number = u16::try_from(round.number)
-            .ok()
-            .filter(|number| (1..=1000).contains(number))
-            .context("a round's number is out of bounds")?;
+        // A scenario counts the deployment as its first round.
+        let number =
+            u16::try_from(round.number.saturating_add(u32::from(!setup.deployment.is_empty())))
+                .ok()
+                .filter(|number| (1..=1001).contains(number))
+                .context("a round's number is out of bounds")?;
         round
             .changes
             .iter()
@@ -111,7 +114,12 @@ impl Export<'_> {
             at: soldier.pose.cell,
             facing: Some(format!("{:?}", soldier.pose.facing)),
             posture: Some(lower(soldier.pose.posture)),
-            health: Some(soldier.health.min(self.rules.soldier.health)),
+            health: Some(
+                soldier
+                    .health
+                    .min(Abilities::new(self.rules, soldier.stats, soldier.class.as_ref()).health),
+            ),
+            class: soldier.class.clone(),
             agility: Some(soldier.stats.agility),
             endurance: Some(soldier.stats.endurance),
             hand: (soldier.hand == 1).then_some(2),
@@ -140,17 +148,33 @@ fn start_of(setup: &Setup) -> Written {
         ground: (container.kind() == PileKind::Ground).then_some(true),
         items: container.items.iter().map(|item| describe(&setup.rules, item, None)).collect(),
     };
-    Written {
+    let mut rows = setup.map.rows();
+    for fixture in setup.map.fixtures() {
+        let (x, symbol) = (
+            usize::from(fixture.cell.x),
+            if fixture.kind == FixtureKind::DOOR { "d" } else { "w" },
+        );
+        rows[usize::from(fixture.cell.y)].replace_range(x..=x, symbol);
+    }
+    let mut written = Written {
         seed: Some(setup.seed.into()),
+        zones: setup
+            .map
+            .zones()
+            .iter()
+            .map(|zone| (zone.name.clone(), zone.cells.clone()))
+            .collect(),
         inherit_items: Some(false),
-        map: Some(setup.map.rows().join("\n") + "\n"),
+        map: Some(rows.join("\n") + "\n"),
         charted: Some(setup.map.is_charted()),
         hidden: setup.map.hidden().to_vec(),
         location: setup.locale.map(|_| if landmarks.city { "city" } else { "wild" }.into()),
         exits: landmarks.exits.iter().map(|(cell, _)| *cell).collect(),
         container: setup.containers.iter().map(container).collect(),
         ..Written::default()
-    }
+    };
+    stakes::write(setup, &mut written);
+    written
 }
 
 fn describe(rules: &Rules, item: &Item, slot: Option<Slot>) -> String {

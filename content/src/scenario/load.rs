@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use wego_protocol::{Cell, Landmarks, PileId, Pose, Seat, SoldierId, Team};
+use wego_protocol::{Area, Cell, Landmarks, PileId, Pose, Seat, SoldierId, Team};
 use wego_sim::{
     Battle, Container, Locale, PileKind, Recruit, Rules, Seed, Setup, SetupError, container_id,
     ground_pile_id,
@@ -11,13 +11,14 @@ use wego_sim::{
 
 use super::item::WrittenItem;
 use super::written::{Written, WrittenSoldier};
-use super::{Options, Scenario, ScriptedOrder, ScriptedRound};
+use super::{Options, Scenario, ScriptedOrder, ScriptedRound, stakes};
 use crate::maps::{Layout, MapFile};
 use crate::orders::{Names, keyword};
 use crate::rules::{Items, RuleFiles};
 use crate::{ConfigFiles, Document, Problem, Problems, Source, names};
 
-const MAX_ROUNDS: usize = 1000;
+/// The highest round cap, and a deployment.
+const MAX_ROUNDS: usize = 1001;
 const MAX_SOLDIERS: usize = 1024;
 const DEFAULT_ITEMS: [&str; 2] = ["rifle", "rifle-rounds"];
 
@@ -45,6 +46,8 @@ pub(super) fn load(
     // Orders name other soldiers, so they can be checked only if all were read.
     document.was_fully_read("soldier").then_some(())?;
     let mut setup = loader.setup(&written, rules?, &layout?, seed.or(written_seed)?)?;
+    stakes::read(&written, &mut setup, &document, loader.problems);
+    setup.kinds = files.objectives().clone();
     let mut rounds = loader.rounds(&written, &setup);
     loader.hold_back_latecomers(&written, &mut setup, &mut rounds);
     loader.try_start(&setup);
@@ -148,6 +151,15 @@ impl Loader<'_> {
                 );
             }
         }
+        for (name, cells) in &written.zones {
+            if let Some(cell) =
+                cells.iter().find(|it| it.x >= layout.file.width || it.y >= layout.file.height)
+            {
+                self.fail::<()>(&format!("zones.{name}"), format_args!("{cell} is off the map"));
+            }
+            layout.zones.retain(|zone| zone.name != *name);
+            layout.zones.push(Area { name: name.clone(), cells: cells.clone() });
+        }
         layout.hide(&written.hidden, written.charted);
         Some(layout)
     }
@@ -242,6 +254,9 @@ impl Loader<'_> {
             Err(SetupError::Container { index, problem }) => {
                 self.fail(&format!("container.{index}"), problem)
             }
+            Err(SetupError::Objective { index, mistake }) => {
+                self.fail(&format!("objective.{index}.{}", mistake.key), mistake.message)
+            }
             Err(error) => self.fail("", error),
         };
     }
@@ -280,6 +295,7 @@ impl Loader<'_> {
         recruit.stats.agility = written.agility.unwrap_or(recruit.stats.agility);
         recruit.stats.endurance = written.endurance.unwrap_or(recruit.stats.endurance);
         recruit.items = described.iter().map(|item| item.kind).collect();
+        recruit.class.clone_from(&written.class);
         let soldier = setup.enlist(recruit);
         (soldier.red, soldier.aggressive) =
             (written.red.unwrap_or(false), written.aggressive.unwrap_or(false));

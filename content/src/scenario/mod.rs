@@ -4,6 +4,7 @@ mod export;
 mod item;
 mod load;
 mod play;
+mod stakes;
 mod written;
 
 pub use export::export;

@@ -29,7 +29,7 @@ pub(super) fn play(
             .with_context(|| format!("the scenario has no team {team}"))
     });
     let viewer = viewer.transpose()?;
-    for (number, script) in (1..).zip(&scenario.rounds) {
+    for (number, script) in (battle.round()..).zip(&scenario.rounds) {
         if battle.outcome().is_some() {
             warn(format!("the battle is over, so round {number} is not played"));
             break;
@@ -142,7 +142,7 @@ impl Planning {
             .map(|(_, item)| (Slot::Inventory, item.clone()));
         let mut own = his.chain(looted).filter(|(_, item)| fits(item));
         match order {
-            Order::Throw { item, .. } | Order::Medicate { item } => {
+            Order::Throw { item, .. } | Order::Medicate { item } | Order::Treat { item, .. } => {
                 *item = own.next().map_or(*item, |(_, found)| found.id);
                 self.used.insert((scripted.seat, *item));
             }

@@ -1,9 +1,13 @@
 //! A scenario's file, key by key. Its `[rules]` and `[items]` are taken out before this is read.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use wego_protocol::Cell;
+use wego_protocol::{Cell, Class, Fixture};
+use wego_sim::ScoresShown;
+
+use crate::objectives::WrittenObjective;
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default)]
@@ -21,6 +25,21 @@ pub(super) struct Written {
     pub(super) location: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) exits: Vec<Cell>,
+    pub(super) scores: Option<ScoresShown>,
+    /// By name, the cells of each.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) zones: BTreeMap<String, Vec<Cell>>,
+    /// By team, where it may deploy. With any, the first round is the deployment.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) deployment: BTreeMap<String, Vec<Cell>>,
+    /// Each has a `team`, beside the keys of a mode's objective.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) objective: Vec<WrittenObjective>,
+    /// Doors that start open, and obstacles that start damaged.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) fixture: Vec<Fixture>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) hazard: Vec<WrittenHazard>,
     pub(super) soldier: Vec<WrittenSoldier>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) container: Vec<WrittenContainer>,
@@ -49,6 +68,7 @@ pub(super) struct WrittenSoldier {
     pub(super) items: Option<Vec<String>>,
     pub(super) orders: Option<Vec<String>>,
     pub(super) rounds: Option<Vec<Vec<String>>>,
+    pub(super) class: Option<Class>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -67,4 +87,17 @@ pub(super) struct Resignation {
     pub(super) round: u16,
     pub(super) team: u16,
     pub(super) player: Option<u16>,
+}
+
+/// Smoke, or a grenade whose fuse is burning.
+#[derive(Deserialize, Serialize)]
+pub(super) struct WrittenHazard {
+    pub(super) at: Cell,
+    pub(super) item: String,
+    #[serde(default)]
+    pub(super) smoke: bool,
+    pub(super) ends_ms: u32,
+    /// The id of whoever threw it.
+    #[serde(default)]
+    pub(super) by: u32,
 }

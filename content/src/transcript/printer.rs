@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use wego_protocol::{Cell, ItemKind, Millis, Outcome, Pose, Presence, SoldierId, Story, Team};
+use wego_protocol::{
+    Cell, Fixture, FixtureKind, Ground, ItemKind, Millis, Outcome, Pose, Presence, SoldierId,
+    Story, Team,
+};
 use wego_sim::{Fact, Happening, Knowledge, Map, Rules, Setup, Soldier, Terrain};
 
 use super::{Format, SeenMove, Summary, UNPRINTED_EVENTS, sentence};
@@ -18,6 +21,8 @@ pub(crate) struct Printer<W> {
     format: Format,
     rules: Arc<Rules>,
     map: Arc<Map>,
+    /// Those that are not as the map has them, as the facts so far leave them.
+    fixtures: Vec<Fixture>,
     /// In the order of the setup, and as the facts so far leave them.
     soldiers: Vec<SoldierState>,
 }
@@ -41,6 +46,7 @@ impl<W: Write> Printer<W> {
             format,
             rules: setup.rules.clone(),
             map: setup.map.clone(),
+            fixtures: setup.alterations.fixtures.clone(),
             soldiers: Vec::new(),
         };
         printer.add_soldiers(&setup.soldiers);
@@ -92,6 +98,14 @@ impl<W: Write> Printer<W> {
         for (key, value) in
             event.as_object_mut().into_iter().flatten().filter(|(_, value)| !value.is_null())
         {
+            if let ("fixture" | "hazard", Some(parts)) = (key.as_str(), value.as_object_mut()) {
+                // Their keys stand beside the event's own.
+                if let Some(item) = parts.get_mut("item") {
+                    *item = self.item_name(item.take());
+                }
+                parts.iter_mut().for_each(|(key, part)| line[key] = part.take());
+                continue;
+            }
             line[key] = match key.as_str() {
                 "soldier" | "by" | "target" | "pile" => self.soldier_name(value.take()),
                 "weapon" | "item" | "armor" => self.item_name(value.take()),
@@ -122,11 +136,15 @@ impl<W: Write> Printer<W> {
                 .iter_mut()
                 .filter(|state| Some(state.id) == fact.soldier)
                 .for_each(|state| state.follow(fact));
+            if let Happening::TerrainChanged { fixture } = fact.what {
+                self.fixtures.push(fixture);
+            }
             self.event(round, json!(fact))?;
         }
         let present: Vec<SoldierState> =
             self.soldiers.iter().filter(|state| !state.left).cloned().collect();
-        self.close(round, outcome, &present, &self.map.terrain().clone())
+        let (map, changes) = (self.map.clone(), self.fixtures.clone());
+        self.close(round, outcome, &present, (map.terrain(), &[map.fixtures(), &changes].concat()))
     }
 
     /// What one team was sent of a round, and what it knows afterwards.
@@ -168,7 +186,7 @@ impl<W: Write> Printer<W> {
         };
         let states: Vec<SoldierState> = self.soldiers.iter().filter_map(seen).collect();
         lines.into_iter().try_for_each(|(.., line)| self.event(round, line))?;
-        self.close(round, outcome, &states, after.terrain())
+        self.close(round, outcome, &states, (after.terrain(), &after.view().fixtures))
     }
 
     pub(crate) fn outcome(&mut self, round: u32, outcome: Outcome) -> io::Result<()> {
@@ -186,7 +204,7 @@ impl<W: Write> Printer<W> {
         round: u32,
         outcome: Option<Outcome>,
         states: &[SoldierState],
-        terrain: &Terrain,
+        (terrain, fixtures): (&Terrain, &[Fixture]),
     ) -> io::Result<()> {
         outcome.map(|outcome| self.outcome(round, outcome)).transpose()?;
         if self.format == Format::Json {
@@ -207,8 +225,14 @@ impl<W: Write> Printer<W> {
             .chain(marked().filter(|(_, mark)| *mark != '+'))
             .map(|(state, mark)| (state.pose.cell, mark))
             .collect();
+        let fixtures: std::collections::BTreeMap<Cell, char> =
+            fixtures.iter().map(|it| (it.cell, symbol_of(it))).collect();
         let symbol = |cell: Cell| {
-            marks.get(&cell).copied().unwrap_or_else(|| Map::symbol(terrain.ground(cell)))
+            marks
+                .get(&cell)
+                .or(fixtures.get(&cell))
+                .copied()
+                .unwrap_or_else(|| Map::symbol(terrain.ground(cell)))
         };
         write!(
             self.out,
@@ -264,11 +288,21 @@ impl SoldierState {
             Happening::Step { cell, .. } => self.pose.cell = cell,
             Happening::Posed { posture } => self.pose.posture = posture,
             Happening::Struck { health, .. } | Happening::Healed { health } => self.health = health,
+            Happening::Deployed { pose } => self.pose = pose,
             Happening::Died => self.health = 0,
             Happening::Left => self.left = true,
             Happening::Finished => self.finished = fact.ms,
             _ => {}
         }
+    }
+}
+
+fn symbol_of(fixture: &Fixture) -> char {
+    match (fixture.kind, fixture.ground) {
+        (FixtureKind::DOOR, Ground::Free) => '/',
+        (FixtureKind::DOOR, _) => 'd',
+        (FixtureKind::WEAK_WALL, _) => 'w',
+        (_, ground) => Map::symbol(ground),
     }
 }
 

@@ -45,6 +45,32 @@ fn template(line: &Value) -> &'static str {
         "found_pile" if line["corpse"] == true => "|team {team} |finds a corpse on {cell}",
         "found_pile" if is_on_the_ground(line) => "|team {team} |finds dropped items on {cell}",
         "found_pile" => "|team {team} |finds a container on {cell}",
+        "terrain_changed" | "saw_terrain" => match (line["kind"].as_str(), line["ground"].as_str())
+        {
+            (Some("door"), Some("free")) => "|team {team} sees that |the door on {cell} is open",
+            (Some("door"), _) if line["wear"] == 0 => {
+                "|team {team} sees that |the door on {cell} is closed"
+            }
+            (Some("door"), _) => {
+                "|team {team} sees that |the door on {cell} is closed, with {wear} damage"
+            }
+            (Some("weak_wall"), _) => {
+                "|team {team} sees that |the weak wall on {cell} has {wear} damage"
+            }
+            (_, Some("free")) => "|team {team} sees that |{cell} is breached",
+            _ => "|team {team} sees that |the obstacle on {cell} is {ground}, with {wear} damage",
+        },
+        "hazard" | "found_hazard" if line["smoke"] == true => {
+            "|team {team} sees that |smoke hangs over {cell} until {ends} ms"
+        }
+        "hazard" | "found_hazard" => {
+            "|team {team} sees that |a {item} lies on {cell}, to go off at {ends} ms"
+        }
+        "fuse_burnt" => "the fuse of {by}'s {item} burns down",
+        "deployed" => "{soldier} is deployed on {pose}",
+        "scored" => "team {team} scores {points}| ({objective})",
+        "decided" if line["achieved"] == true => "team {team} achieves its objective ({objective})",
+        "decided" => "team {team} fails its objective ({objective})",
         "outcome" if line["winner"].is_null() => "the battle ends with no winner ({ending})",
         "outcome" => "team {winner} wins ({ending})",
         _ => "{soldier} |{event}",

@@ -436,6 +436,24 @@ components:
         ending: { type: string }
         winner: { type: [integer, "null"], description: "A team. Null is a draw." }
         players: { type: array, items: { $ref: "#/components/schemas/Participant" } }
+        scores:
+          type: array
+          description: Only for a battle with objectives, like `decided_by`.
+          items:
+            type: object
+            required: [team, points]
+            properties:
+              team: { type: integer }
+              points: { type: integer }
+        decided_by:
+          type: [object, "null"]
+          description: The objective that ended the battle.
+          required: [team, kind, text, achieved]
+          properties:
+            team: { type: integer }
+            kind: { type: string }
+            text: { type: string }
+            achieved: { type: boolean, description: "If false, it was failed." }
     Participant:
       type: object
       required: [account, team]

@@ -2,6 +2,7 @@
 
 mod admin;
 mod backup;
+mod balance;
 mod key;
 mod replay;
 mod set_aside;
@@ -9,16 +10,16 @@ mod store;
 mod target;
 
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 use wego_content::scenario::{Options, Scenario};
-use wego_content::{ConfigFiles, Problems, maps};
+use wego_content::{ConfigFiles, Document, Problems, maps};
 use wego_protocol::Team;
 use wego_protocol::limits::{MAX_NAME_CHARS, is_plain_text, is_player_name};
-use wego_sim::Seed;
+use wego_sim::{ObjectiveKinds, Seed};
 
 use self::target::Target;
 use crate::clock::unix_seconds;
@@ -84,6 +85,8 @@ enum Command {
         #[arg(long, value_name = "N")]
         seed: Option<Seed>,
     },
+    /// Plays the computer against itself with no network, and says who wins how often
+    Balance(balance::Arguments),
     /// Draws a map as text, and lists its layers
     Map { file: PathBuf },
     /// Verifies, prints or exports replays
@@ -141,8 +144,13 @@ fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
 
 /// Runs the `wego-server` command with the process's arguments.
 pub fn main() -> ExitCode {
+    main_with(ObjectiveKinds::default())
+}
+
+/// Likewise for a studio's own program, whose modes and scenarios can name these kinds of objective.
+pub fn main_with(objectives: ObjectiveKinds) -> ExitCode {
     let mut out = BufWriter::new(io::stdout());
-    let result = run(Arguments::parse(), &mut out);
+    let result = run(Arguments::parse(), objectives, &mut out);
     match result.and(out.flush().map_err(Into::into)) {
         Ok(()) => ExitCode::SUCCESS,
         // As when the output goes to `head`.
@@ -155,7 +163,11 @@ pub fn main() -> ExitCode {
         }
         Err(error) => {
             eprintln!("error: {error:#}");
-            ExitCode::FAILURE
+            if error.is::<balance::Unbalanced>() {
+                ExitCode::from(balance::UNBALANCED)
+            } else {
+                ExitCode::FAILURE
+            }
         }
     }
 }
@@ -190,8 +202,28 @@ impl SettingFlags {
     }
 }
 
-fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<()> {
-    let (path, overrides) = (arguments.settings.config.as_deref(), arguments.settings.overrides());
+/// The files and the changes to the rules, for a command that plays with no server.
+fn game_files(
+    path: Option<&Path>,
+    overrides: &Overrides,
+) -> Result<(ConfigFiles, Vec<Document>), Problems> {
+    // Variables that are meant for a server do not stop it, but a mistyped flag does.
+    let (mut rules, others) = overrides.split();
+    rules.extend(others.into_iter().filter(|setting| setting.is_from("--set")));
+    let files = ConfigFiles::new(path).with_objectives(overrides.objectives.clone());
+    let mut problems = Problems::default();
+    files.check_presence(&mut problems);
+    problems.or(Some((files, rules)))
+}
+
+fn run(
+    arguments: Arguments,
+    objectives: ObjectiveKinds,
+    out: &mut impl Write,
+) -> anyhow::Result<()> {
+    let (path, mut overrides) =
+        (arguments.settings.config.as_deref(), arguments.settings.overrides());
+    overrides.objectives = objectives;
     let flags = arguments.settings.laid_over(Overrides::default());
     let target = Target { config: path, overrides: &overrides, flags };
     if arguments.command.is_some() {
@@ -210,14 +242,9 @@ fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<()> {
             writeln!(out, "No mistakes. Modes: {}.", names.join(", "))?;
         }
         Some(Command::Simulate { file, json, view, seed }) => {
-            // Variables that are meant for a server do not stop a scenario, but a mistyped flag does.
-            let (mut rules, others) = overrides.split();
-            rules.extend(others.into_iter().filter(|setting| setting.is_from("--set")));
-            let (files, mut problems) = (ConfigFiles::new(path), Problems::default());
-            files.check_presence(&mut problems);
             let mut options = Options::default();
-            (options.files, options.overrides, options.seed) =
-                (problems.or(Some(files))?, rules, seed);
+            (options.files, options.overrides) = game_files(path, &overrides)?;
+            options.seed = seed;
             Scenario::open(&file, options)?.play(
                 view.map(Team),
                 replay::format(json),
@@ -226,7 +253,8 @@ fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<()> {
             )?;
         }
         Some(Command::Map { file }) => maps::describe(&file, out)?,
-        Some(Command::Replay(command)) => command.run(out)?,
+        Some(Command::Replay(command)) => command.run(&overrides.objectives, out)?,
+        Some(Command::Balance(command)) => command.run(game_files(path, &overrides)?, out)?,
         Some(Command::Ticket { subject, name, lifetime, key }) => {
             anyhow::ensure!(
                 is_plain_text(&subject, MAX_SUBJECT_CHARS),

@@ -10,6 +10,7 @@ use wego_content::replay::{Replay, verify};
 use wego_content::scenario::export;
 use wego_content::transcript::{Format, print_replay};
 use wego_content::{Problem, printable};
+use wego_sim::ObjectiveKinds;
 
 use crate::store::EXTENSION;
 
@@ -46,9 +47,11 @@ pub(super) fn format(json: bool) -> Format {
 }
 
 impl Command {
-    pub(super) fn run(self, out: &mut impl Write) -> anyhow::Result<()> {
+    pub(super) fn run(self, kinds: &ObjectiveKinds, out: &mut impl Write) -> anyhow::Result<()> {
         match self {
-            Self::Verify { paths, seed_hash } => verify_all(&paths, seed_hash.as_deref(), out),
+            Self::Verify { paths, seed_hash } => {
+                verify_all(&paths, seed_hash.as_deref(), kinds, out)
+            }
             Self::Show { file, json } => print_replay(&mut Replay::open(&file)?, format(json), out),
             Self::Export { file, output } => {
                 let scenario = export(&mut Replay::open(&file)?)?;
@@ -65,6 +68,7 @@ impl Command {
 fn verify_all(
     paths: &[PathBuf],
     promised: Option<&str>,
+    kinds: &ObjectiveKinds,
     out: &mut impl Write,
 ) -> anyhow::Result<()> {
     let mut files = Vec::new();
@@ -83,7 +87,7 @@ fn verify_all(
     anyhow::ensure!(!files.is_empty(), "there are no replays there");
     let mut failed = 0;
     for file in &files {
-        match verify_one(file, promised) {
+        match verify_one(file, promised, kinds) {
             Ok(verdict) => {
                 writeln!(out, "{}: verified, {verdict}", printable(&file.display().to_string()))?
             }
@@ -97,8 +101,13 @@ fn verify_all(
     Ok(())
 }
 
-fn verify_one(file: &Path, promised: Option<&str>) -> Result<String, Problem> {
+fn verify_one(
+    file: &Path,
+    promised: Option<&str>,
+    kinds: &ObjectiveKinds,
+) -> Result<String, Problem> {
     let mut replay = Replay::open(file)?;
+    replay.header.setup.kinds = kinds.clone();
     let hash = hex::encode(seed_hash(replay.header.setup.seed));
     if promised.is_some_and(|promised| !promised.trim().eq_ignore_ascii_case(&hash)) {
         return Err(replay.problem(format_args!("the seed's hash is {hash}, not the one given")));

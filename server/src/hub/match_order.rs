@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use serde::Deserialize;
-use wego_content::game::{Mode, Modes, Squad, WrittenSoldier};
+use wego_content::game::{Mode, Modes, WrittenSoldier};
 use wego_protocol::limits::{MAX_NAME_CHARS, is_player_name};
-use wego_protocol::{BattleId, Team};
+use wego_protocol::{BattleId, Reason, Team};
 
 use super::lobby::{Lobby, Party};
 use super::sanctions::Sanctions;
@@ -54,6 +54,8 @@ impl MatchOrder {
         for Invitee { account, .. } in &self.players {
             if sanctions.is_banned(account) {
                 return conflict(format!("{account} is banned"));
+            } else if lobby.accounts().edition_of(account) < party.mode().edition {
+                return conflict(format!("the client of {account} is too old for this mode"));
             } else if !lobby.is_free(account) {
                 return conflict(format!("{account} is in a battle or in the world"));
             }
@@ -76,9 +78,8 @@ impl MatchOrder {
         for (index, player) in players {
             player.join(&mut party, mode).map_err(|why| format!("players[{index}].{why}"))?;
         }
-        let fits = party.fits_the_maps();
-        fits.then_some(party)
-            .ok_or("players: a team has more soldiers than a map has spawns".into())
+        party.check_squads().map_err(|why| format!("players: {why}"))?;
+        Ok(party)
     }
 }
 
@@ -89,13 +90,18 @@ impl Invitee {
         } else if self.name.iter().any(|name| !is_player_name(name)) {
             return Err(format!("name: a name is 1 to {MAX_NAME_CHARS} plain characters"));
         }
-        let squad = match (&self.squad, &self.soldiers) {
-            (Some(_), Some(_)) => return Err("squad: give either a squad or soldiers".into()),
-            (None, Some(soldiers)) => Arc::new(Squad::custom(soldiers, &mode.rules)?),
-            (name, None) => {
-                mode.squad(name.as_deref().unwrap_or("")).map_err(|why| format!("squad: {why}"))?
-            }
-        };
-        party.add(self.account.clone(), squad, self.team).map_err(|why| format!("team: {why}"))
+        if self.squad.is_some() && self.soldiers.is_some() {
+            return Err("squad: give either a squad or soldiers".into());
+        }
+        let soldiers =
+            self.soldiers.as_ref().map(|soldiers| mode.custom_squad(soldiers)).transpose()?;
+        if soldiers.as_ref().is_some_and(|squad| squad.edition(&mode.rules) > mode.edition) {
+            return Err("soldiers: older clients play this mode, so it cannot have classes, melee, pellets, ranges, fuses or smoke".into());
+        }
+        let added =
+            party.add(&self.account, self.squad.as_deref().unwrap_or(""), soldiers, self.team);
+        added.map_err(|why| {
+            format!("{}: {why}", if why == Reason::TEAM_FULL { "team" } else { "squad" })
+        })
     }
 }

@@ -24,7 +24,7 @@ use metrics::{counter, gauge, histogram};
 use wego_protocol::limits::{MAX_CHAT_CHARS, is_plain_text};
 use wego_protocol::net::{Entropy, Moment, Path, PeerId, ServerKey};
 use wego_protocol::{
-    BattleId, ClientExtras, ClientMessage, Farewell, Reason, ServerExtras, ServerMessage,
+    BattleId, ClientExtras, ClientMessage, Edition, Farewell, Reason, ServerExtras, ServerMessage,
 };
 
 use self::cluster::{Cluster, Waiter};
@@ -308,6 +308,9 @@ impl Hub {
             self.sessions.close_as_banned(now, peer, ban);
             return Ok(());
         }
+        if self.lobby.edition_needed(&account) > asked.edition {
+            return Err(Farewell::WRONG_VERSION);
+        }
         if let Some(known) = self.lobby.accounts().get(&account)
             && let Some(earlier) = known.peer
         {
@@ -324,7 +327,7 @@ impl Hub {
         let greetings = [
             Some(ServerMessage::Welcome {
                 account: account.to_string(),
-                modes: config.game.modes.infos(),
+                modes: config.game.modes.infos_for(asked.edition),
             }),
             config
                 .settings
@@ -333,11 +336,14 @@ impl Hub {
             draining.then_some(ServerMessage::Draining { on: true }),
         ];
         let mut extras = ServerExtras::default();
-        extras.guide = asked.wants_guide.then(|| config.game.guide.clone());
+        extras.guide = asked.wants_guide.then(|| config.game.guide_for(asked.edition));
+        if asked.wants_guide && asked.edition >= Edition::OBJECTIVES {
+            extras.sides.clone_from(&config.game.sides);
+        }
         for message in greetings.iter().flatten() {
             self.sessions.send_with(now, peer, message, &extras);
         }
-        self.lobby.connect(account, name, peer, instance);
+        self.lobby.connect(account, name, peer, (instance, asked.edition));
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use wego_protocol::lobby::Report;
 use wego_protocol::net::PeerId;
-use wego_protocol::{BattleId, Outcome, ServerExtras, ServerMessage};
+use wego_protocol::{BattleId, Outcome, Scoreboard, ServerExtras, ServerMessage};
 use wego_sim::Seed;
 
 use super::Output;
@@ -17,6 +17,7 @@ pub(crate) struct BattleEnd {
     pub(super) battle: BattleId,
     pub(super) outcome: Outcome,
     pub(super) report: Report,
+    pub(super) scoreboard: Scoreboard,
     pub(super) seed: Seed,
     pub(super) last_lines: Vec<u8>,
 }
@@ -31,7 +32,7 @@ impl BattleEnd {
         });
         let ended = ServerMessage::Ended { outcome: self.outcome, seed: self.seed.0 };
         let mut extras = ServerExtras::default();
-        extras.report = self.report.clone();
+        (extras.report, extras.scoreboard) = (self.report.clone(), self.scoreboard.clone());
         let messages = [ended].into_iter().chain(parts);
         let messages: Vec<Arc<[u8]>> = messages.map(|it| it.encode_with(&extras).into()).collect();
         let sends = peers

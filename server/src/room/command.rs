@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use wego_content::game::{Mode, Squad};
 use wego_protocol::net::{Moment, PeerId};
-use wego_protocol::{BattleId, ClientMessage, PlayerInfo, Seat};
+use wego_protocol::{BattleId, ClientMessage, PlayerInfo, Seat, Strength};
 use wego_sim::Seed;
 
 use super::arena::StoredArena;
@@ -110,4 +110,6 @@ pub(crate) struct Entrant {
     pub(crate) account: Arc<str>,
     pub(crate) squad: Arc<Squad>,
     pub(crate) peer: Option<PeerId>,
+    /// How well the computer plays, if it has the seat.
+    pub(crate) strength: Strength,
 }

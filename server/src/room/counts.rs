@@ -47,6 +47,7 @@ pub(super) fn count_facts(rules: &Rules, facts: &[Fact]) {
                 counts.entry(weapon).or_default()[0] += 1;
                 used.push((fact.soldier, weapon));
             }
+            Happening::FuseBurnt { item, by } => used.push((Some(by), item)),
             Happening::Struck { by, impact, .. } if impact.is_hit() => {
                 let his = used.iter().rfind(|(attacker, _)| *attacker == Some(by));
                 his.into_iter().for_each(|(_, weapon)| counts.entry(*weapon).or_default()[1] += 1);
@@ -62,6 +63,21 @@ pub(super) fn count_facts(rules: &Rules, facts: &[Fact]) {
             if count > 0 {
                 counter!(name, "weapon" => weapon.to_owned()).increment(count);
             }
+        }
+    }
+}
+
+pub(super) fn count_objectives(mode: &str, facts: &[Fact]) {
+    // They are judged last.
+    for fact in facts.iter().rev().take_while(|fact| fact.what.is_of_an_objective()) {
+        match &fact.what {
+            Happening::Scored { team, points, .. } => {
+                names::points(mode, *team).increment((*points).into())
+            }
+            Happening::Decided { team, objective, achieved } => {
+                names::objectives(mode, *team, objective, *achieved).increment(1)
+            }
+            _ => {}
         }
     }
 }

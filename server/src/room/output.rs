@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use wego_protocol::lobby::Debrief;
 use wego_protocol::net::PeerId;
-use wego_protocol::{BattleId, ClientMessage, Reason, Refusal, ServerMessage};
+use wego_protocol::{BattleId, ClientMessage, Reason, Refusal, Scoreboard, ServerMessage};
 
 use super::battle_end::BattleEnd;
 use super::{Arrival, Commands};
@@ -31,7 +31,7 @@ pub(crate) enum Output {
     /// An arena's battle has ended. The room stays for those who have yet to see the end.
     Over,
     /// An arena is closing, and this account has not seen its end.
-    Missed(Arc<str>, Box<Debrief>),
+    Missed(Arc<str>, Box<(Debrief, Scoreboard)>),
     Closed,
     /// The room has been handed over, taken over or set aside. Its players must find it anew.
     Gone,

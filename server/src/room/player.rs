@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use wego_content::replay::SeatPlan;
 use wego_protocol::net::{Allowance, Moment, PeerId, Rate};
-use wego_protocol::{Plan, PlayerInfo, Reason, Refusal, Seat, ServerMessage, Team};
+use wego_protocol::{Plan, PlayerInfo, Reason, Refusal, Seat, ServerMessage, Strength, Team};
 use wego_sim::{Battle, CheckedPlan, Tactics};
 
 /// After so many timers with no plan, a player is not waited for until he acts.
@@ -66,6 +66,15 @@ impl Player {
         match self.occupant {
             Occupant::Connected(peer) => Some(peer),
             _ => None,
+        }
+    }
+
+    /// `None` for a person.
+    pub(super) fn strength(&self) -> Option<Strength> {
+        if let Occupant::Computer(tactics) = &self.occupant {
+            Some(tactics.strength())
+        } else {
+            None
         }
     }
 

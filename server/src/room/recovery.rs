@@ -151,8 +151,11 @@ fn load_room(
     let damaged = |error: anyhow::Error| Subject::Room(id).damaged(error);
     let mut saved = match read_state(&state).map_err(|error| damaged(error.into()))? {
         Saved::Arena(saved) => {
-            let stored =
+            let mut stored =
                 StoredArena::new(commits, saved, (&log, &progress), shared).map_err(damaged)?;
+            stored.header.setup.kinds = config.objectives().clone();
+            wego_sim::Battle::can_restore(&stored.header.setup)
+                .map_err(|error| damaged(error.into()))?;
             return Ok(vec![Command::ResumeArena(Box::new(stored))]);
         }
         Saved::Location(saved) => saved,

@@ -8,15 +8,15 @@ use wego_content::replay::{Overflow, Recorder};
 use wego_protocol::lobby::Report;
 use wego_protocol::net::{Moment, PeerId};
 use wego_protocol::{
-    BattleId, ClientMessage, Ending, Outcome, Phase, Reason, Refusal, Seat, ServerExtras,
-    ServerMessage, Team,
+    BattleId, ClientMessage, Ending, Outcome, Phase, Reason, Refusal, Scoreboard, Seat,
+    ServerExtras, ServerMessage, Team,
 };
 use wego_sim::{Battle, Changes, Round, Seed, Setup};
 
 use super::Output;
 use super::battle_end::BattleEnd;
 use super::core::{RoomCore, RoomKind};
-use super::counts::{Stopwatch, count_ending, count_facts};
+use super::counts::{Stopwatch, count_ending, count_facts, count_objectives};
 use super::last_result::LastResult;
 use super::player::Player;
 use super::readiness::Readiness;
@@ -294,17 +294,19 @@ impl Rounds {
     /// Sends the outcome, the seed and the replay to those who are connected.
     pub(super) fn tell_end(&mut self, outcome: Outcome, report: Report, room: &mut RoomCore) {
         let (battle, seed, last_lines) = (self.battle, self.seed, self.recorder.finish(outcome));
-        let end = Box::new(BattleEnd { battle, outcome, report, seed, last_lines });
+        let scoreboard = scoreboard(outcome, room);
+        let end = Box::new(BattleEnd { battle, outcome, report, scoreboard, seed, last_lines });
         room.outbox.push(Output::Ended(end.clone(), room.players.peers().collect()));
         (self.stage, self.foretold) = (Stage::Over(end), None);
     }
 
     /// The record of the battle, with the people who are in the room now.
-    pub(super) fn result(&self, outcome: Outcome, room: &RoomCore) -> BattleResult {
+    pub(super) fn result(&self, outcome: Outcome, room: &mut RoomCore) -> BattleResult {
         let people = room.players.people();
         let players =
             people.map(|player| (player.account().to_string(), player.team().0)).collect();
-        BattleResult { battle: self.battle, place: room.name.clone(), outcome, players }
+        let scoreboard = scoreboard(outcome, room);
+        BattleResult { battle: self.battle, place: room.name.clone(), outcome, players, scoreboard }
     }
 
     fn is_ending(&self, phase: Phase, now: Moment, room: &RoomCore) -> bool {
@@ -379,6 +381,7 @@ impl Rounds {
             (std::mem::take(&mut self.between.resigned), std::mem::take(&mut self.between.changes));
         let mut round = self.recorder.play(&mut room.battle, resigned, changes, plans.collect());
         count_facts(room.battle.rules(), &round.facts);
+        count_objectives(&room.name, &round.facts);
 
         self.readiness = Readiness::new();
         self.between.last_results.clear();
@@ -425,6 +428,11 @@ impl Rounds {
         extras.planning_ends = self.foretold.map(Moment::stamp);
         ServerMessage::Phase { round, phase, deadline }.encode_with(&extras).into()
     }
+}
+
+fn scoreboard(outcome: Outcome, room: &mut RoomCore) -> Scoreboard {
+    // After an abort, the field may be what panicked.
+    if outcome == ABORTED { Scoreboard::default() } else { room.battle.scoreboard() }
 }
 
 /// Only RED NPCs fight.

@@ -14,6 +14,7 @@ use wego_content::game::{Game, Location, World};
 use wego_content::hash::sha256;
 use wego_content::{ConfigFiles, Problems};
 use wego_protocol::BattleId;
+use wego_sim::ObjectiveKinds;
 
 use crate::disk;
 use crate::ticket::Keyring;
@@ -30,7 +31,8 @@ pub(crate) struct Config {
 impl Config {
     /// `path` is the host's settings file, or the folder that holds it.
     pub(crate) fn load(path: Option<&Path>, overrides: &Overrides) -> Result<Self, Problems> {
-        let (files, mut problems) = (ConfigFiles::new(path), Problems::default());
+        let files = ConfigFiles::new(path).with_objectives(overrides.objectives.clone());
+        let mut problems = Problems::default();
         let (for_rules, for_settings) = overrides.split();
         let settings = Settings::load(&files, for_settings, &mut problems);
         let game = problems.note_all(Game::load(&files, for_rules));
@@ -42,6 +44,10 @@ impl Config {
 
     pub(crate) fn path(&self) -> Option<&Path> {
         self.origin.0.as_deref()
+    }
+
+    pub(crate) fn objectives(&self) -> &ObjectiveKinds {
+        &self.origin.1.objectives
     }
 
     /// Reads its files again. Also returns the changed settings that must wait for a restart.

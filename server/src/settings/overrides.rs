@@ -2,6 +2,7 @@
 
 use serde::de::DeserializeOwned;
 use wego_content::{ConfigFiles, Document, Problems};
+use wego_sim::ObjectiveKinds;
 
 /// Settings that beat the files. Each also beats those before it.
 #[derive(Clone, Debug, Default)]
@@ -10,6 +11,8 @@ pub(crate) struct Overrides {
     /// `WEGO_` variables that name no key. They are no mistake, as Kubernetes sets some.
     pub(crate) strays: Vec<String>,
     pub(crate) test_mode: Option<TestMode>,
+    /// Those of this program, which a studio may have added to.
+    pub(crate) objectives: ObjectiveKinds,
 }
 
 /// Fixed dice and faster timers. Only flags turn it on, so that no file or variable can leave it on
@@ -73,7 +76,9 @@ impl Overrides {
     /// Those that concern the rules, and those that concern the server.
     pub(crate) fn split(&self) -> (Vec<Document>, Vec<Document>) {
         let mut of_the_rules = ConfigFiles::defaults("rulesets/timeline.toml").names();
-        of_the_rules.extend(["rulesets".into(), "items".into()]);
+        of_the_rules.extend(
+            ["rulesets", "items", "modes", "squads", "classes", "prices"].map(String::from),
+        );
         self.settings
             .iter()
             .cloned()

@@ -28,7 +28,8 @@ pub(crate) use holder::{Holder, HolderKind, StoredItem};
 pub(crate) use key::{KeyRecord, key_text, parse_key};
 pub(crate) use postgres::{LocationOwner, Member, Owner, Postgres, Question, import};
 pub(crate) use records::{
-    AccountRecord, ChangeState, FinishedBattle, ItemChange, Participant, Penalty, Records, Sanction,
+    AccountRecord, ChangeState, FinishedBattle, ItemChange, Participant, Penalty, Records,
+    Sanction, Scores,
 };
 pub(crate) use restore::restore;
 pub(crate) use shelf::{Mended, Shelf};
@@ -37,7 +38,7 @@ pub(crate) use sqlite::Sqlite;
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
-use wego_protocol::{BattleId, ItemId, Outcome};
+use wego_protocol::{BattleId, ItemId, Outcome, Scoreboard};
 
 const SMALL_PROGRESS_BYTES: usize = 16 << 10;
 
@@ -119,6 +120,7 @@ pub(crate) struct BattleResult {
     pub(crate) outcome: Outcome,
     /// Accounts and their teams.
     pub(crate) players: Vec<(String, u32)>,
+    pub(crate) scoreboard: Scoreboard,
 }
 
 pub(crate) struct StoredRoom {
@@ -186,6 +188,11 @@ pub(crate) struct CommitCounter {
 }
 
 impl BattleResult {
+    /// As a store spells it. `None` for a battle with no objectives.
+    fn scoreboard(&self) -> Option<String> {
+        (!self.scoreboard.scores.is_empty()).then(|| serde_json::json!(self.scoreboard).to_string())
+    }
+
     /// As a store spells it. One that this version does not know keeps its number.
     fn ending(&self) -> String {
         format!("{:?}", self.outcome.ending)

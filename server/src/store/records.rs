@@ -1,9 +1,9 @@
 //! What the admin API reads from the store, and writes to it. Times are seconds since 1970.
 
 use serde::{Deserialize, Serialize};
-use wego_protocol::{BattleId, ItemId};
+use wego_protocol::{BattleId, Decider, ItemId, Scoreboard, Team};
 
-use super::{Holder, StoredItem};
+use super::{Holder, StoredItem, Subject, read_document};
 
 /// The part of a [`Store`](super::Store) that no room needs. Each call is one transaction.
 pub(crate) trait Records {
@@ -75,6 +75,30 @@ pub(crate) struct FinishedBattle {
     pub(crate) ending: String,
     pub(crate) winner: Option<u32>,
     pub(crate) players: Vec<Participant>,
+    #[serde(flatten)]
+    pub(crate) scores: Option<Scores>,
+}
+
+/// What the result of a battle with objectives adds.
+#[derive(Serialize)]
+pub(crate) struct Scores {
+    scores: Vec<Score>,
+    decided_by: Option<Decider>,
+}
+
+#[derive(Serialize)]
+struct Score {
+    team: Team,
+    points: u32,
+}
+
+impl Scores {
+    pub(super) fn read(stored: Option<&[u8]>, cursor: u64) -> anyhow::Result<Option<Self>> {
+        let Some(bytes) = stored else { return Ok(None) };
+        let Scoreboard { scores, decided_by } = read_document(bytes, || Subject::Result(cursor))?;
+        let scores = scores.into_iter().map(|(team, points)| Score { team, points }).collect();
+        Ok(Some(Self { scores, decided_by }))
+    }
 }
 
 #[derive(Serialize, Deserialize)]

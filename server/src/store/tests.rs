@@ -232,8 +232,13 @@ fn a_group_leaves_holders_and_the_ledger_as_its_commits_would_one_by_one(mut rig
 fn finished(battle: u64) -> Commit {
     let (outcome, players) =
         (Outcome { ending: Ending::QUIET, winner: None }, vec![("user:a".into(), 1)]);
-    let result =
-        Some(BattleResult { battle: BattleId(battle), place: "duel".into(), outcome, players });
+    let result = Some(BattleResult {
+        battle: BattleId(battle),
+        place: "duel".into(),
+        outcome,
+        players,
+        scoreboard: Default::default(),
+    });
     Commit { result, ..CommitCounter::new(BattleId(battle)).next(None) }
 }
 

@@ -6,6 +6,7 @@ mod holdups;
 mod lanes;
 mod logins;
 mod matchmaking;
+mod modes;
 mod network;
 mod outages;
 mod rematches;

@@ -76,7 +76,7 @@ fn an_unreadable_result_does_not_stop_the_reading_of_later_ones() {
     let server = Server::start(&[WITH_ADMIN]);
     sql(
         &server,
-        "INSERT INTO results VALUES (1, 1, 0, 'duel', 'quiet', NULL, 'x'), (2, 2, 0, 'duel', 'quiet', NULL, '[]')",
+        "INSERT INTO results (number, battle, finished, place, ending, winner, players) VALUES (1, 1, 0, 'duel', 'quiet', NULL, 'x'), (2, 2, 0, 'duel', 'quiet', NULL, '[]')",
     );
     let cursors = || {
         server

@@ -3,6 +3,7 @@
 mod admin;
 mod agones;
 mod backups;
+mod balance;
 mod cluster;
 mod commands;
 mod cuts;

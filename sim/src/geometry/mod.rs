@@ -1,5 +1,6 @@
 //! Cells, lines and routes, in whole numbers.
 
+mod cell_set;
 mod cell_table;
 mod columns;
 mod cone;

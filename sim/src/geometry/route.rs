@@ -19,10 +19,14 @@ pub(crate) struct Search<'a> {
     /// By facing, and then by the facing that is turned to.
     turn_costs: [[u32; 8]; 8],
     step_costs: [u64; 8],
+    /// 0 if there is no door.
+    door_cost: u64,
     avoid: &'a [Cell],
     max_steps: u32,
     /// What the least cost of the rest of the way is multiplied by.
     haste: u64,
+    /// Whether ties go clockwise from west, as they would on the map turned round.
+    is_turned: bool,
 }
 
 /// The best known arrivals at one cell, by facing.
@@ -68,12 +72,28 @@ impl<'a> Search<'a> {
                 turn_costs[from as usize][to as usize] = rules.turn_time(from, to).0;
             }
         }
-        Self { terrain, turn_costs, step_costs, avoid: &[], max_steps: u32::MAX, haste: 1 }
+        let opening =
+            u64::from(rules.doors.ms.0) + u64::from(rules.price(rules.doors.points)) * POINT;
+        let door_cost = if terrain.has_doors() { opening } else { 0 };
+        Self {
+            terrain,
+            turn_costs,
+            step_costs,
+            door_cost,
+            avoid: &[],
+            max_steps: u32::MAX,
+            haste: 1,
+            is_turned: false,
+        }
     }
 
     /// Finds a fair route rather than the best, with far less searching.
     pub(crate) fn hasty(self) -> Self {
         Self { haste: 2, ..self }
+    }
+
+    pub(crate) fn turned(self, is_turned: bool) -> Self {
+        Self { is_turned, ..self }
     }
 
     pub(crate) fn around(self, avoid: &'a [Cell], max_steps: u32) -> Self {
@@ -91,7 +111,7 @@ impl<'a> Search<'a> {
         goal: Cell,
         budget: &mut u32,
     ) -> Result<Vec<(Cell, Facing)>, Reason> {
-        if !self.terrain.is_free(goal) || !self.terrain.contains(start) {
+        if !self.terrain.is_passable(goal) || !self.terrain.contains(start) {
             return Err(Reason::NO_ROUTE);
         }
         let grid = self.terrain.grid();
@@ -115,13 +135,16 @@ impl<'a> Search<'a> {
                 continue;
             }
             *budget = budget.checked_sub(1).ok_or(Reason::SEARCH_BUDGET)?;
-            for (heading, next) in self.terrain.steps_from(cell) {
+            for (heading, next) in self.terrain.steps_from(cell, self.is_turned) {
                 let is_too_far =
                     self.max_steps < u32::MAX && steps + grid.steps(next, goal) > self.max_steps;
                 if is_too_far || self.avoid.contains(&next) {
                     continue;
                 }
-                let cost = cost + self.turn_cost(facing, heading) + self.step_cost(heading);
+                let mut cost = cost + self.turn_cost(facing, heading) + self.step_cost(heading);
+                if self.door_cost > 0 && !self.terrain.is_free(next) {
+                    cost += self.door_cost;
+                }
                 let slot = node_of.get_mut(next);
                 if *slot == 0 {
                     nodes.push(Node::at(next));

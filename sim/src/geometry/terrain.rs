@@ -3,9 +3,10 @@
 use std::ops::RangeInclusive;
 
 use wego_protocol::limits::MAX_MAP_SIDE;
-use wego_protocol::{Cell, Facing, Ground, Pose, Posture};
+use wego_protocol::{Cell, Facing, Fixture, FixtureKind, Ground, Pose, Posture};
 
 use super::Grid;
+use super::cell_set::CellSet;
 use super::columns::Columns;
 use super::grid::Point;
 use super::line::trace;
@@ -20,6 +21,9 @@ pub struct Terrain {
     width: u16,
     height: u16,
     cells: Columns,
+    /// Open or closed. A closed one is high ground.
+    doors: CellSet,
+    smoke: CellSet,
 }
 
 impl Terrain {
@@ -27,12 +31,16 @@ impl Terrain {
     pub fn new(grid: Grid, width: u16, height: u16, cells: Vec<Ground>) -> Option<Self> {
         let fits = |side: u16| (1..=MAX_MAP_SIDE).contains(&side);
         (fits(width) && fits(height) && cells.len() == usize::from(width) * usize::from(height))
-            .then(|| Self { grid, width, height, cells: Columns::from_rows(width, &cells) })
+            .then(|| Self::plain(grid, width, height, Columns::from_rows(width, &cells)))
     }
 
     /// One of the same size with no obstacle.
     pub(crate) fn cleared(&self) -> Self {
-        Self { cells: Columns::new(self.width, self.height), ..*self }
+        Self::plain(self.grid, self.width, self.height, Columns::new(self.width, self.height))
+    }
+
+    fn plain(grid: Grid, width: u16, height: u16, cells: Columns) -> Self {
+        Self { grid, width, height, cells, doors: CellSet::default(), smoke: CellSet::default() }
     }
 
     /// The shape of its cells.
@@ -72,23 +80,64 @@ impl Terrain {
         self.in_the_way(from, to).next().is_none().then_some(to)
     }
 
-    /// Every step that can be taken from a cell, clockwise from east. It looks at each neighbour once.
-    pub(crate) fn steps_from(&self, from: Cell) -> impl Iterator<Item = (Facing, Cell)> {
+    /// Whether a door is on a cell, open or closed.
+    pub fn is_door(&self, cell: Cell) -> bool {
+        self.doors.contains(cell)
+    }
+
+    /// Whether a cell must be opened before it is entered.
+    pub fn is_closed_door(&self, cell: Cell) -> bool {
+        self.is_door(cell) && self.ground(cell) == Ground::High
+    }
+
+    pub(crate) fn has_doors(&self) -> bool {
+        !self.doors.is_empty()
+    }
+
+    /// Whether a route can lead to a cell: it is free, or a door.
+    pub fn is_passable(&self, cell: Cell) -> bool {
+        self.is_free(cell) || self.is_closed_door(cell)
+    }
+
+    /// Like [`step`](Self::step), for one who opens a door to take it.
+    pub fn passage(&self, from: Cell, facing: Facing) -> Option<Cell> {
+        let to = self.grid.neighbour(from, facing)?;
+        self.in_the_way(from, to).all(|cell| cell == to && self.is_closed_door(to)).then_some(to)
+    }
+
+    /// The cells that are full of smoke, sorted.
+    pub fn smoke(&self) -> &[Cell] {
+        self.smoke.cells()
+    }
+
+    /// Every [passage](Self::passage) from a cell, clockwise from east, or else from west.
+    pub(crate) fn steps_from(
+        &self,
+        from: Cell,
+        from_west: bool,
+    ) -> impl Iterator<Item = (Facing, Cell)> {
         let mut free = [None; 8];
         for &facing in self.grid.facings() {
             free[facing as usize] =
                 self.grid.neighbour(from, facing).filter(|to| self.is_free(*to));
         }
+        let mut open = free;
+        if self.has_doors() {
+            for &facing in self.grid.facings() {
+                open[facing as usize] =
+                    self.grid.neighbour(from, facing).filter(|to| self.is_passable(*to));
+            }
+        }
         self.grid.facings().iter().filter_map(move |&facing| {
-            let index = facing as usize;
+            let index = facing as usize ^ if from_west { 4 } else { 0 };
             let cuts_a_corner = self.grid == Grid::Square
                 && index % 2 == 1
                 && (free[index - 1].is_none() || free[(index + 1) % 8].is_none());
-            Some((facing, free[index].filter(|_| !cuts_a_corner)?))
+            Some((Grid::Square.facings()[index], open[index].filter(|_| !cuts_a_corner)?))
         })
     }
 
-    /// Whether sight and fire pass between two soldiers, leaving cones and range aside.
+    /// Whether fire passes between two soldiers. So does sight, unless there is smoke.
     pub fn has_line(&self, a: Pose, b: Pose) -> bool {
         let blocked_by = match (a.posture, b.posture) {
             (Posture::Prone, _) | (_, Posture::Prone) => Ground::Small,
@@ -96,6 +145,23 @@ impl Terrain {
             _ => Ground::Medium,
         };
         self.is_clear(a.cell, b.cell, blocked_by)
+    }
+
+    /// Whether two soldiers can see each other, leaving cones and range aside.
+    #[inline]
+    pub fn has_sight(&self, a: Pose, b: Pose) -> bool {
+        self.has_line(a, b) && (self.smoke.is_empty() || !self.smoke_hides(a.cell, b.cell))
+    }
+
+    /// Neighbours see each other in any smoke.
+    fn smoke_hides(&self, a: Cell, b: Cell) -> bool {
+        self.grid.steps(a, b) > 1
+            && (self.smoke.contains(a) || self.smoke.contains(b) || self.has_smoke_between(a, b))
+    }
+
+    pub(crate) fn has_smoke_between(&self, a: Cell, b: Cell) -> bool {
+        let is_clear = |at| self.cell(at).is_none_or(|cell| !self.smoke.contains(cell));
+        !trace(self.grid, a, b, |left, right| is_clear(left) || is_clear(right))
     }
 
     /// Row by row.
@@ -116,7 +182,8 @@ impl Terrain {
 
     /// The part of the map that is at most `reach` columns and rows from one of its cells.
     pub(crate) fn around(&self, centre: Cell, reach: u16) -> Area {
-        let span = |at: u16, side: u16| at.saturating_sub(reach)..=(at + reach).min(side - 1);
+        let span =
+            |at: u16, side: u16| at.saturating_sub(reach)..=at.saturating_add(reach).min(side - 1);
         (span(centre.x, self.width), span(centre.y, self.height))
     }
 
@@ -134,6 +201,38 @@ impl Terrain {
         if self.contains(cell) && self.ground(cell) != ground {
             self.cells.set(cell, ground);
         }
+    }
+
+    /// A copy in which these doors and obstacles are as given.
+    pub fn with_fixtures(&self, fixtures: &[Fixture]) -> Self {
+        let mut terrain = self.clone();
+        fixtures.iter().for_each(|fixture| terrain.set_fixture(fixture));
+        terrain
+    }
+
+    pub(crate) fn set_fixture(&mut self, fixture: &Fixture) {
+        self.set(fixture.cell, fixture.ground);
+        self.doors
+            .set(fixture.cell, fixture.kind == FixtureKind::DOOR && self.contains(fixture.cell));
+    }
+
+    /// Replaces its smoke with that of these clouds, each a centre and a radius.
+    pub(crate) fn set_smoke(&mut self, clouds: impl Iterator<Item = (Cell, u32)>) {
+        self.smoke = clouds.flat_map(|(centre, radius)| self.cloud(centre, radius)).collect();
+    }
+
+    /// The cells that smoke fills. It passes no high obstacle.
+    pub fn cloud(&self, centre: Cell, radius: u32) -> impl Iterator<Item = Cell> {
+        self.blast_area(centre, radius).filter(|cell| self.ground(*cell) != Ground::High)
+    }
+
+    /// The cells that a blast gets to, by row. The high obstacles that stop it are among them.
+    pub(crate) fn blast_area(&self, centre: Cell, radius: u32) -> impl Iterator<Item = Cell> {
+        let (columns, rows) = self.around(centre, radius as u16);
+        let cells = rows.flat_map(move |y| columns.clone().map(move |x| Cell::new(x, y)));
+        cells.filter(move |cell| {
+            self.grid.within(centre, *cell, radius) && self.is_clear(centre, *cell, Ground::High)
+        })
     }
 
     /// The obstacles that forbid a step between neighbours.
@@ -162,12 +261,20 @@ impl Terrain {
 
     /// The tallest obstacle on the line that is next to the target.
     pub(crate) fn cover(&self, shooter: Cell, target: Cell) -> Ground {
-        let mut cover = Ground::Free;
+        self.cover_and_cell(shooter, target).0
+    }
+
+    /// With the cell that it stands on, unless there is none or it is the map's edge.
+    pub(crate) fn cover_and_cell(&self, shooter: Cell, target: Cell) -> (Ground, Option<Cell>) {
+        let mut cover = (Ground::Free, None);
         trace(self.grid, target, shooter, |left, right| {
             let adjacent = |at| self.cell(at).is_none_or(|cell| self.grid.steps(cell, target) <= 1);
             let near = adjacent(left) && adjacent(right);
             if near {
-                cover = cover.max(self.at(left).min(self.at(right)));
+                let lower = if self.at(left) <= self.at(right) { left } else { right };
+                if self.at(lower) > cover.0 {
+                    cover = (self.at(lower), self.cell(lower));
+                }
             }
             near
         });

@@ -1,17 +1,15 @@
 //! A soldier as he will be if every order so far goes as planned.
 
 use wego_protocol::limits::MAX_WAYPOINTS;
-use wego_protocol::{
-    Cell, Item, ItemId, PileId, Place, Pose, Reason, SeenSoldier, Standing, Stats, View,
-};
+use wego_protocol::{Cell, Item, ItemId, PileId, Place, Pose, Reason, SeenSoldier, Standing, View};
 
-use crate::Rules;
 use crate::soldiers::{Kit, Loadout, Route};
+use crate::{Abilities, Rules};
 
 #[derive(Clone, Debug)]
 pub(crate) struct PlanCursor {
     pose: Pose,
-    stats: Stats,
+    abilities: Abilities,
     health: u16,
     loadout: Loadout,
     /// Items that no longer lie where the view has them.
@@ -23,18 +21,18 @@ pub(crate) struct PlanCursor {
 }
 
 impl PlanCursor {
-    pub(crate) fn new(seen: &SeenSoldier, stats: Stats, loadout: Loadout) -> Self {
+    pub(crate) fn new(seen: &SeenSoldier, abilities: Abilities, loadout: Loadout) -> Self {
         let (SeenSoldier { pose, health, .. }, closed) = (*seen, false);
         let (taken, dropped, standing) = Default::default();
-        Self { pose, stats, health, loadout, taken, dropped, standing, waypoints: 0, closed }
+        Self { pose, abilities, health, loadout, taken, dropped, standing, waypoints: 0, closed }
     }
 
     pub(crate) fn pose(&self) -> Pose {
         self.pose
     }
 
-    pub(crate) fn stats(&self) -> Stats {
-        self.stats
+    pub(crate) fn abilities(&self) -> &Abilities {
+        &self.abilities
     }
 
     pub(crate) fn kit(&mut self) -> Kit<'_> {
@@ -59,8 +57,8 @@ impl PlanCursor {
         self.pose.facing = rules.grid.facing_towards(self.pose.cell, cell, self.pose.facing);
     }
 
-    pub(super) fn is_hurt(&self, rules: &Rules) -> bool {
-        self.health < rules.soldier.health
+    pub(super) fn is_hurt(&self) -> bool {
+        self.health < self.abilities.health
     }
 
     pub(super) fn heal(&mut self, amount: u16) {

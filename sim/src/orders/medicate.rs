@@ -1,6 +1,6 @@
-//! Using medicine from the belt.
+//! Using medicine from the belt, on himself or on a comrade.
 
-use wego_protocol::{ItemId, Order, Reason};
+use wego_protocol::{Deed, ItemId, Order, Reason, SoldierId};
 
 use super::{Cost, Effect, Need, OrderKind, PlanCursor};
 use crate::Rules;
@@ -32,7 +32,7 @@ impl OrderKind for Medicate {
     /// Its points are set aside even if he is not hurt, since he may be by then.
     fn plan(&mut self, cursor: &mut PlanCursor, known: Known<'_>) -> Result<u32, Reason> {
         let Ok(medicine) = cursor.kit().medicine(known.rules, self.item) else { return Ok(0) };
-        if !self.only_if_hurt || cursor.is_hurt(known.rules) {
+        if !self.only_if_hurt || cursor.is_hurt() {
             cursor.kit().take(self.item);
             cursor.heal(medicine.heals);
         }
@@ -41,7 +41,7 @@ impl OrderKind for Medicate {
 
     fn check(self, soldier: &Performer<'_, '_>) -> Result<Need, Reason> {
         soldier.kit().medicine(soldier.rules(), self.item)?;
-        let is_hurt = soldier.actor().vitals.health < soldier.rules().soldier.health;
+        let is_hurt = soldier.actor().vitals.health < soldier.actor().abilities.health;
         if is_hurt || !self.only_if_hurt { Ok(Need::Needed) } else { Err(Reason::UNHURT) }
     }
 
@@ -49,6 +49,51 @@ impl OrderKind for Medicate {
         let medicine = soldier.kit().medicine(soldier.rules(), self.item)?;
         let used = soldier.kit_mut().take(self.item);
         soldier.heal(medicine.heals);
+        soldier.spend(used);
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Treat {
+    item: ItemId,
+    patient: SoldierId,
+}
+
+impl OrderKind for Treat {
+    const EFFECT: Effect = Effect::AtStart;
+
+    fn from_order(order: &Order) -> Option<Self> {
+        let Order::Treat { item, target } = *order else { return None };
+        Some(Self { item, patient: target })
+    }
+
+    fn cost(self, rules: &Rules, _: &Kit<'_>) -> Cost {
+        Cost::new(rules, rules.timeline.medicine_ms, rules.points.medicine)
+    }
+
+    fn plan(&mut self, cursor: &mut PlanCursor, known: Known<'_>) -> Result<u32, Reason> {
+        known.rules.soldier.first_aid.then_some(()).ok_or(Reason::NOT_IN_RULES)?;
+        known.view.comrade(self.patient).ok_or(Reason::NO_COMRADE)?;
+        let mut kit = cursor.kit();
+        Ok(kit.medicine(known.rules, self.item).map(|_| kit.take(self.item)).is_ok().into())
+    }
+
+    fn check(self, soldier: &Performer<'_, '_>) -> Result<Need, Reason> {
+        soldier.kit().medicine(soldier.rules(), self.item)?;
+        let patient = soldier.comrade_in_reach(self.patient)?;
+        if patient.vitals.health < patient.abilities.health {
+            Ok(Need::Needed)
+        } else {
+            Err(Reason::UNHURT)
+        }
+    }
+
+    fn apply(self, soldier: &mut Performer<'_, '_>) -> Result<(), Reason> {
+        let medicine = soldier.kit().medicine(soldier.rules(), self.item)?;
+        let used = soldier.kit_mut().take(self.item);
+        soldier.record_deed(Deed::TREATED);
+        soldier.heal_comrade(self.patient, medicine.heals);
         soldier.spend(used);
         Ok(())
     }

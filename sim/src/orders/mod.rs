@@ -4,6 +4,9 @@
 //! apart, in [`moves`], because it carries a route.
 
 mod cursor;
+mod deploy;
+mod door;
+mod engage;
 mod exit;
 mod gear;
 mod kind;
@@ -18,6 +21,8 @@ mod wait;
 mod watch;
 
 pub(crate) use cursor::PlanCursor;
+pub(crate) use deploy::Deploy;
+pub(crate) use door::Swing;
 pub(crate) use kind::{Cost, Effect};
 pub(crate) use posture::ChangePosture;
 pub(crate) use shoot::{Shoot, Target};
@@ -26,12 +31,16 @@ pub(crate) use wait::Wait;
 use kind::{Need, OrderKind, order_kinds};
 
 order_kinds! {
+    deploy::Deploy,
+    door::Swing,
+    engage::Engage,
     exit::Exit,
     gear::Merge,
     gear::Reload,
     gear::Stow,
     gear::Switch,
     medicate::Medicate,
+    medicate::Treat,
     piles::DropItem,
     piles::Loot,
     piles::Open,

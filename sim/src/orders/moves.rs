@@ -5,7 +5,7 @@
 
 use wego_protocol::{Cell, Gait, Millis, Pose, Posture, Reason};
 
-use super::{ChangePosture, Cost, PlanCursor};
+use super::{ChangePosture, Cost, PlanCursor, Swing, engage};
 use crate::Rules;
 use crate::geometry::Search;
 use crate::knowledge::Known;
@@ -36,19 +36,25 @@ pub(crate) fn plan(
     }
     cursor.admits_move(waypoints.len(), route.is_long())?;
     let (posture, rising) = setting_off(known.rules, cursor.pose().posture, route.gait());
-    let pace = Pace::new(known.rules, posture, route.gait(), cursor.stats());
+    let pace = Pace::new(known.rules, posture, route.gait(), cursor.abilities());
     route.lay(&Search::new(known.rules, known.terrain, pace), cursor.pose(), waypoints, nodes)?;
     cursor.count_move(waypoints.len(), route);
     let Some(last) = route.steps().back() else { return Ok(0) };
     cursor.set_pose(Pose { cell: last.cell, facing: last.facing, posture });
-    Ok(rising.points + pace.points * route.steps().len() as u32)
+    let doors = route.steps().iter().filter(|step| known.terrain.is_closed_door(step.cell)).count();
+    let opening = Swing::cost_under(known.rules).points * doors as u32;
+    Ok(rising.points + opening + pace.points * route.steps().len() as u32)
 }
 
-/// Starts on the next step of his route: he stands up, turns, or is about to step.
+/// Starts on the next step of his route: he fights, stands up, turns, opens a door, or is about to
+/// step.
 pub(crate) fn start(gait: Gait, soldier: &mut Performer<'_, '_>) -> Result<(), Reason> {
+    if engage::stop_to_fight(soldier).is_some() {
+        return Ok(());
+    }
     let (rules, pose) = (soldier.rules(), soldier.pose());
     let (posture, rising) = setting_off(rules, pose.posture, gait);
-    let pace = Pace::new(rules, posture, gait, *soldier.actor().stats);
+    let pace = Pace::new(rules, posture, gait, soldier.actor().abilities);
     let Some(next) = soldier.route_from_here(pace)?.steps().front().copied() else {
         soldier.close_order(Ok(()));
         return Ok(());
@@ -62,6 +68,15 @@ pub(crate) fn start(gait: Gait, soldier: &mut Performer<'_, '_>) -> Result<(), R
         let (order, end) = (ChangePosture(posture).into(), soldier.now() + rising.time);
         soldier.set_activity(Activity::Busy { order, end });
     } else if soldier.turn_for(next.facing, step)? {
+        if soldier.faces_a_closed_door(next.facing) {
+            let opening = Swing::cost_under(rules);
+            soldier.affords(Cost {
+                time: opening.time + step.time,
+                points: opening.points + step.points,
+            })?;
+            soldier.interject(Swing { cell: next.cell, open: true }.into(), opening);
+            return Ok(());
+        }
         soldier.check_for_obstacles(next.facing, next.cell)?;
         soldier.set_activity(Activity::AboutToStep(NextStep {
             cell: next.cell,

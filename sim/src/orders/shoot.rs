@@ -1,7 +1,7 @@
 //! A shot at a soldier or at a cell, up to taking aim. The timeline's `fire` lands it.
 
 use wego_protocol::{
-    Cell, Deed, FireMode, Millis, Order, Pose, Posture, Presence, Reason, SoldierId,
+    Cell, Deed, Facing, FireMode, Millis, Order, Pose, Posture, Presence, Reason, SoldierId,
 };
 
 use super::{Cost, Effect, OrderKind, PlanCursor, turn};
@@ -23,6 +23,22 @@ pub(crate) struct Shoot {
 }
 
 impl Shoot {
+    /// At an enemy on a cell, aimed as the rules have it.
+    pub(super) fn at(rules: &Rules, (enemy, cell): (SoldierId, Cell), mode: FireMode) -> Self {
+        let target =
+            if rules.fire.aim == Aim::Cell { Target::Cell(cell) } else { Target::Soldier(enemy) };
+        Self { target, mode }
+    }
+
+    /// Where he must face for it, and what it costs, if he can take it from where he is.
+    pub(super) fn prepare(self, soldier: &Performer<'_, '_>) -> Result<(Facing, Cost), Reason> {
+        let (rules, pose) = (soldier.rules(), soldier.pose());
+        let (weapon, mode) = soldier.kit().can_fire(rules, self.mode)?;
+        let cell = self.aim_point(soldier)?;
+        weapon.reaches(rules.grid, pose.cell, cell).then_some(()).ok_or(Reason::OUT_OF_RANGE)?;
+        Ok((rules.grid.facing_towards(pose.cell, cell, pose.facing), Self::cost_in(mode, rules)))
+    }
+
     pub(crate) fn cost_in(mode: &Mode, rules: &Rules) -> Cost {
         Cost::new(rules, mode.ms, mode.points)
     }
@@ -34,7 +50,10 @@ impl Shoot {
             Target::Cell(cell) => {
                 let (pose, known) = (soldier.pose(), soldier.known_terrain());
                 let standing_there = Pose { cell, posture: Posture::Stand, ..pose };
-                soldier.rules().reaches(known, pose, standing_there).map(|()| cell)
+                soldier
+                    .rules()
+                    .reaches(known, (pose, soldier.actor().abilities.sight), standing_there)
+                    .map(|()| cell)
             }
         }
     }
@@ -92,9 +111,7 @@ impl OrderKind for Shoot {
     }
 
     fn start(self, soldier: &mut Performer<'_, '_>) -> Result<(), Reason> {
-        let (rules, pose) = (soldier.rules(), soldier.pose());
-        let cost = Self::cost_in(soldier.kit().can_fire(rules, self.mode)?.1, rules);
-        let facing = rules.grid.facing_towards(pose.cell, self.aim_point(soldier)?, pose.facing);
+        let (facing, cost) = self.prepare(soldier)?;
         // He pays for one turn. After it he follows his target for free.
         if soldier.begin() || soldier.turn_for(facing, cost)? {
             let (Self { target, mode }, lands) = (self, soldier.now() + cost.time);

@@ -50,8 +50,7 @@ impl OrderKind for Throw {
     fn start(self, soldier: &mut Performer<'_, '_>) -> Result<(), Reason> {
         let Self { item, cell } = self;
         let (rules, pose, known) = (soldier.rules(), soldier.pose(), soldier.known_terrain());
-        soldier.kit().grenade(rules, item)?;
-        rules.can_throw(known, pose.cell, cell)?;
+        rules.can_throw(known, &soldier.kit().grenade(rules, item)?, pose.cell, cell)?;
         let cost = self.cost(rules, soldier.kit());
         let facing = rules.grid.facing_towards(pose.cell, cell, pose.facing);
         if soldier.begin() || soldier.turn_for(facing, cost)? {

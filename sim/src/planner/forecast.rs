@@ -8,7 +8,7 @@ use crate::field::{Field, Setting};
 use crate::soldiers::{Actor, items_in_view};
 use crate::systems::intake::Draft;
 use crate::systems::{intake, timeline};
-use crate::{Budget, Container, Fact, Happening, Knowledge, Map, Recruit, Soldier};
+use crate::{Alterations, Budget, Container, Fact, Happening, Knowledge, Map, Recruit, Soldier};
 
 /// One soldier's round.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,7 +76,7 @@ pub struct Wait {
 
 pub(super) fn play(knowledge: &Knowledge, drafts: &[Draft]) -> Field {
     let mut field = known_field(knowledge);
-    intake::run(&mut field, drafts.iter().cloned(), &[]);
+    intake::run(&mut field, drafts.iter().cloned(), &[], false);
     timeline::advance(&mut field, None, Millis(u32::MAX));
     field
 }
@@ -96,8 +96,13 @@ pub(super) fn known_field(knowledge: &Knowledge) -> Field {
     let (terrain, view) = (knowledge.terrain(), knowledge.view());
     let map =
         Map::new("", terrain.clone(), true, &[]).with_landmarks(knowledge.landmarks().clone());
-    let mut field =
-        Field::new(Setting { rules: knowledge.shared_rules(), map: Arc::new(map), locale: None });
+    let setting = Setting { rules: knowledge.shared_rules(), map: Arc::new(map), locale: None };
+    let on_the_map = view.hazards.iter().filter(|hazard| terrain.contains(hazard.cell));
+    let hazards = on_the_map.map(|hazard| (*hazard, SoldierId(0))).collect();
+    let mut field = Field::new(setting, &Alterations { fixtures: view.fixtures.clone(), hazards });
+    if knowledge.is_deploying() {
+        field.deployment.allow(knowledge.team(), view.deployment.iter().copied());
+    }
     for seen in knowledge.in_sight().filter(|seen| terrain.contains(seen.pose.cell)) {
         let Some(profile) = view.profile(seen.id) else { continue };
         let mut soldier =
@@ -108,7 +113,10 @@ pub(super) fn known_field(knowledge: &Knowledge) -> Field {
                 (own.stats, own.hand, own.standing.clone());
             soldier.items = items_in_view(view, seen.id).collect();
         }
-        field.spawn(&Soldier { health: seen.health, ..soldier }, own.is_none());
+        field.spawn(
+            &Soldier { health: seen.health, class: view.class(seen.id).cloned(), ..soldier },
+            own.is_none(),
+        );
     }
     if let Some(side) = field.sides.of_mut(knowledge.team()) {
         side.start_from(view, knowledge.enemies().map(|seen| seen.id).collect());
@@ -161,6 +169,7 @@ impl Forecast {
         let pose = &mut self.cursor.pose;
         let (order, skipped) = match fact.what {
             Happening::Turn { facing } => return pose.facing = facing,
+            Happening::Deployed { pose: placed } => return *pose = placed,
             Happening::Posed { posture } => return pose.posture = posture,
             Happening::Step { cell, time, .. } => {
                 pose.cell = cell;

@@ -214,7 +214,8 @@ impl Planner {
         let pose = there
             .map_or(Pose { cell, posture: Posture::Stand, ..Pose::default() }, |seen| seen.pose);
         let cursor = self.cursor(soldier).ok_or(Reason::NOT_YOURS)?;
-        self.knowledge.rules().reaches(self.knowledge.terrain(), cursor.pose, pose)?;
+        let shooter = (cursor.pose, self.knowledge.abilities(soldier).sight);
+        self.knowledge.rules().reaches(self.knowledge.terrain(), shooter, pose)?;
         self.chance_at_pose(soldier, pose, mode)
     }
 
@@ -230,6 +231,8 @@ impl Planner {
         let mode = weapon.modes.get(&mode).ok_or(Reason::NO_SUCH_MODE)?;
         if !terrain.has_line(cursor.pose, target) {
             return Err(Reason::NO_LINE);
+        } else if !weapon.reaches(rules.grid, cursor.pose.cell, target.cell) {
+            return Err(Reason::OUT_OF_RANGE);
         }
         let chance = chance::to_hit(rules, terrain, (weapon, mode), cursor.pose, target);
         Ok(Chance { percent: ((chance + 50) / 100) as u8, approximate: true })

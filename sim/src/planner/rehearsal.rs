@@ -56,7 +56,9 @@ impl Rehearsal {
             Order::Stow { item, slot } => kit.can_stow(rules, item, slot),
             Order::Merge { item } => kit.can_merge(rules, item),
             Order::Throw { item, .. } => kit.grenade(rules, item).map(drop),
-            Order::Medicate { item } | Order::Heal { item } => kit.medicine(rules, item).map(drop),
+            Order::Medicate { item } | Order::Heal { item } | Order::Treat { item, .. } => {
+                kit.medicine(rules, item).map(drop)
+            }
             Order::Drop { item } => kit.can_drop(item).and(self.room_on(soldier.pose.cell)),
             Order::Loot { .. } => kit.room_for_one(rules),
             Order::Take { pile, item: None } => {

@@ -18,11 +18,16 @@ impl<'a> Throwing<'a> {
         Self { knowledge, grenade, from }
     }
 
+    /// How many cells it can fly.
+    pub fn range(&self) -> u32 {
+        self.grenade.max_range.unwrap_or(self.knowledge.rules().fire.throw_range)
+    }
+
     /// Whether he can throw it to a cell.
     pub fn reaches(&self, cell: Cell) -> Result<(), Reason> {
         let known = self.knowledge.known();
         known.check_on_map(cell)?;
-        known.rules.can_throw(known.terrain, self.from, cell)
+        known.rules.can_throw(known.terrain, self.grenade, self.from, cell)
     }
 
     /// The damage before armor to whoever is on `cell`, if it goes off on `centre` and reaches him.

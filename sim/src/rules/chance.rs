@@ -44,7 +44,8 @@ pub(crate) fn expected_damage(
     shooter: Pose,
     target: Pose,
 ) -> u64 {
-    let hits = to_hit(rules, terrain, (weapon, mode), shooter, target) * u32::from(mode.cartridges);
+    let hits =
+        to_hit(rules, terrain, (weapon, mode), shooter, target) * u32::from(weapon.rolls(mode));
     let strength = 10_000 + mode.critical * (rules.fire.critical_damage - 100);
     u64::from(hits) * u64::from(weapon.damage) * u64::from(strength) / 10_000
 }

@@ -23,6 +23,7 @@ macro_rules! settings {
                 use serde::ser::SerializeStruct;
                 $(let $key = true $(&& self.$key != { let default: $type = $default; default })?;)*
                 let count = 0 $(+ usize::from($key))*;
+                #[allow(unused_mut, reason = "a table need have no key")]
                 let mut table = serializer.serialize_struct(stringify!($name), count)?;
                 $(if $key {
                     table.serialize_field(stringify!($key), &self.$key)?;
@@ -42,6 +43,7 @@ macro_rules! settings {
                     )?
                     $key: $crate::rules::declare::as_read!($type $(, $default)?),
                 )*}
+                #[allow(unused_variables, reason = "a table need have no key")]
                 let read = <$name as serde::Deserialize>::deserialize(source)?;
                 Ok(Self { $($key: read.$key$(.unwrap_or_else(|| $default))?),* })
             }
@@ -130,7 +132,7 @@ macro_rules! item_classes {
 
         impl $spec {
             /// The name of its class's table.
-            fn table(&self) -> &'static str {
+            pub fn table(&self) -> &'static str {
                 match self {
                     $(Self::$class(_) => stringify!($table),)*
                 }

@@ -1,12 +1,16 @@
 //! The settings of a game and its kinds of item, checked once and then trusted.
 
+mod abilities;
 mod catalog;
 pub(crate) mod chance;
 mod declare;
 mod pace;
 mod ruleset;
 
-pub use catalog::{Ammunition, Armor, Catalog, Grenade, Medicine, Mode, Spec, Weapon};
+pub use abilities::Abilities;
+pub use catalog::{
+    Ammunition, Armor, Cargo, Catalog, Grenade, Medicine, Melee, Mode, Spec, Weapon,
+};
 pub(crate) use pace::Pace;
 pub use ruleset::{Aim, Blocked, Budget, Ruleset};
 
@@ -14,7 +18,9 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
-use wego_protocol::{Cell, Facing, Ground, Item, ItemId, ItemKind, Millis, Pose, Reason, Slot};
+use wego_protocol::{
+    Cell, Edition, Facing, Ground, Item, ItemId, ItemKind, Millis, Pose, Reason, Slot,
+};
 
 use crate::geometry::{Cone, Terrain};
 use crate::soldiers::Loadout;
@@ -27,6 +33,13 @@ pub struct Mistake {
     pub key: String,
     /// What is wrong with it, in words.
     pub message: String,
+}
+
+impl Mistake {
+    /// For an objective that finds one in its settings.
+    pub fn new(key: impl ToString, message: impl ToString) -> Self {
+        Self { key: key.to_string(), message: message.to_string() }
+    }
 }
 
 impl fmt::Display for Mistake {
@@ -42,7 +55,7 @@ struct Mistakes(Vec<Mistake>);
 
 impl Mistakes {
     fn add(&mut self, key: impl ToString, message: impl ToString) {
-        self.0.push(Mistake { key: key.to_string(), message: message.to_string() });
+        self.0.push(Mistake::new(key, message));
     }
 
     fn bound(&mut self, key: impl ToString, value: impl Into<u32>, range: RangeInclusive<u32>) {
@@ -96,7 +109,13 @@ impl Rules {
             Some(mistake) => Err(mistake),
             None => {
                 let cone = Cone::new(set.sight.cone_degrees);
-                Ok(Self { kinds: catalog.kinds(), cone, set, catalog })
+                let mut kinds = catalog.kinds();
+                for (_, spec) in &mut kinds {
+                    if let Spec::Melee(melee) = *spec {
+                        *spec = Spec::Weapon(melee.into());
+                    }
+                }
+                Ok(Self { kinds, cone, set, catalog })
             }
         }
     }
@@ -107,6 +126,27 @@ impl Rules {
         rules.set.timeline.budget = Budget::Time;
         rules.set.timeline.round_ms = Millis(ruleset::MAX_ROUND_MS);
         rules
+    }
+
+    /// The least that a client must know to play by these settings, with these kinds of item.
+    pub fn edition(&self, kinds: impl IntoIterator<Item = ItemKind>) -> Edition {
+        let is_new = |kind: ItemKind| match self.spec(kind) {
+            Some(Spec::Weapon(weapon)) => weapon.max_range > 0 || weapon.pellets > 1,
+            Some(Spec::Grenade(it)) => {
+                it.fuse_ms + it.smoke_ms > Millis(0) || it.max_range.is_some()
+            }
+            Some(Spec::Cargo(_)) => true,
+            _ => false,
+        };
+        let has_new_settings = self.watch != Default::default()
+            || self.terrain.anything_gives_way()
+            || self.movement.engage
+            || self.soldier.first_aid;
+        if has_new_settings || kinds.into_iter().any(is_new) {
+            Edition::OBJECTIVES
+        } else {
+            Edition::FIRST
+        }
     }
 
     /// The kinds of item, as they are written.
@@ -148,6 +188,14 @@ impl Rules {
         }
     }
 
+    /// A kind's numbers, if it is a grenade.
+    pub fn grenade(&self, kind: ItemKind) -> Option<&Grenade> {
+        match self.spec(kind)? {
+            Spec::Grenade(grenade) => Some(grenade),
+            _ => None,
+        }
+    }
+
     /// A new item: loaded or full, and unworn.
     pub fn new_item(&self, id: ItemId, kind: ItemKind) -> Item {
         let (cartridges, durability) = match self.spec(kind) {
@@ -178,9 +226,14 @@ impl Rules {
         items.into_iter().map(place).collect()
     }
 
-    /// Whether a soldier posed as `eye` sees one posed as `seen`.
+    /// Whether a soldier of no class, posed as `eye`, sees one posed as `seen`.
     pub fn sees(&self, terrain: &Terrain, eye: Pose, seen: Pose) -> bool {
-        self.faces(eye, seen.cell) && terrain.has_line(eye, seen)
+        self.sees_within(self.sight.range, terrain, eye, seen)
+    }
+
+    /// Likewise for one who sees `range` cells far.
+    pub fn sees_within(&self, range: u32, terrain: &Terrain, eye: Pose, seen: Pose) -> bool {
+        self.faces(range, eye, seen.cell) && terrain.has_sight(eye, seen)
     }
 
     #[inline]
@@ -189,23 +242,22 @@ impl Rules {
     }
 
     /// Whether a cell is in his cone and range, or next to him.
-    pub(crate) fn faces(&self, eye: Pose, cell: Cell) -> bool {
-        self.grid.within(eye.cell, cell, self.sight.range) && self.in_cone(eye, cell)
+    pub(crate) fn faces(&self, range: u32, eye: Pose, cell: Cell) -> bool {
+        self.grid.within(eye.cell, cell, range) && self.in_cone(eye, cell)
             || self.grid.steps(eye.cell, cell) <= 1
     }
 
-    /// Whether a shot can be aimed at the cell of `target`.
+    /// Whether a shot can be aimed at the cell of `target`, by one who sees `sight` cells far.
     pub(crate) fn reaches(
         &self,
         terrain: &Terrain,
-        shooter: Pose,
+        (shooter, sight): (Pose, u32),
         target: Pose,
     ) -> Result<(), Reason> {
-        let near = self.grid.within(shooter.cell, target.cell, self.sight.range);
+        let near = self.grid.within(shooter.cell, target.cell, sight.max(self.sight.range));
         if shooter.cell == target.cell || !near {
             Err(Reason::OUT_OF_RANGE)
-        } else if terrain.ground(target.cell) == Ground::High || !terrain.has_line(shooter, target)
-        {
+        } else if self.is_no_target(terrain, target.cell) || !terrain.has_line(shooter, target) {
             Err(Reason::NO_LINE)
         } else {
             Ok(())
@@ -213,14 +265,25 @@ impl Rules {
     }
 
     /// Whether a grenade can be thrown from one cell to another.
-    pub(crate) fn can_throw(&self, terrain: &Terrain, from: Cell, to: Cell) -> Result<(), Reason> {
-        if !self.grid.within(from, to, self.fire.throw_range) {
+    pub(crate) fn can_throw(
+        &self,
+        terrain: &Terrain,
+        grenade: &Grenade,
+        from: Cell,
+        to: Cell,
+    ) -> Result<(), Reason> {
+        let range = grenade.max_range.unwrap_or(self.fire.throw_range);
+        if !self.grid.within(from, to, range) {
             Err(Reason::OUT_OF_RANGE)
-        } else if terrain.ground(to) == Ground::High || !terrain.is_clear(from, to, Ground::High) {
+        } else if self.is_no_target(terrain, to) || !terrain.is_clear(from, to, Ground::High) {
             Err(Reason::NO_LINE)
         } else {
             Ok(())
         }
+    }
+
+    fn is_no_target(&self, terrain: &Terrain, cell: Cell) -> bool {
+        terrain.ground(cell) == Ground::High && !self.terrain.walls_give_way()
     }
 
     /// The percent of a grenade's damage that gets from `centre` to a cell, if the blast does.
@@ -244,11 +307,5 @@ impl Rules {
     /// What an action costs in points under this ruleset's budget.
     pub(crate) fn price(&self, points: u32) -> u32 {
         if self.timeline.budget == Budget::Points { points } else { 0 }
-    }
-
-    /// An enemy's health as others see it: rounded up to a quarter.
-    pub(crate) fn rough_health(&self, health: u16) -> u16 {
-        let full = u32::from(self.soldier.health);
-        ((u32::from(health) * 4).div_ceil(full) * full).div_ceil(4) as u16
     }
 }

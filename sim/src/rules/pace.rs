@@ -1,8 +1,8 @@
 //! What a step costs.
 
-use wego_protocol::{Facing, Gait, Millis, Posture, Stats};
+use wego_protocol::{Facing, Gait, Millis, Posture};
 
-use super::Rules;
+use super::{Abilities, Rules};
 use crate::geometry::Grid;
 
 /// What a step costs one soldier in one posture and gait.
@@ -15,16 +15,17 @@ pub(crate) struct Pace {
 
 impl Pace {
     /// Each time is rounded once, half up.
-    pub(crate) fn new(rules: &Rules, posture: Posture, gait: Gait, stats: Stats) -> Self {
+    pub(crate) fn new(rules: &Rules, posture: Posture, gait: Gait, abilities: &Abilities) -> Self {
         let step = rules.steps.of(posture);
         let base = u64::from(if gait == Gait::Run { step.run_ms.0 } else { step.walk_ms.0 });
         // Average lies four points above the least Endurance and five below the most.
         let reach = i64::from(rules.movement.endurance_percent);
-        let from_average = i64::from(stats.endurance.clamp(1, 10)) - 5;
+        let from_average = i64::from(abilities.stats.endurance.clamp(1, 10)) - 5;
         let per_2000 = 2000 - from_average * reach * if from_average > 0 { 4 } else { 5 };
         let time = |permille: u32| {
             let exact = base * per_2000 as u64 * u64::from(permille);
-            Millis(((exact + 1_000_000) / 2_000_000) as u32)
+            let whole = 20_000 * u64::from(abilities.pace);
+            Millis(((exact + whole / 2) / whole) as u32)
         };
         let straight = time(1000);
         let diagonal = match rules.grid {

@@ -1,7 +1,7 @@
 //! The settings of a ruleset, as its file spells them.
 
 use serde::{Deserialize, Serialize};
-use wego_protocol::{Millis, Posture};
+use wego_protocol::{FireMode, Fixture, FixtureKind, Ground, Millis, Posture};
 
 use super::declare::settings;
 use super::{Mistake, Mistakes};
@@ -29,6 +29,14 @@ settings! {
         soldier: Body,
         /// When a battle ends without being fought out.
         arena: Arena,
+        /// What draws a watcher's fire, and how he fires.
+        watch: Watch = Watch::default(),
+        /// What opening or closing a door costs.
+        doors: Doors = Doors::default(),
+        /// How much damage obstacles take.
+        terrain: Strengths = Strengths::default(),
+        /// Who turns RED in a location, and when its battle ends.
+        location: Location = Location::default(),
     }
     /// The section `timeline`.
     Times {
@@ -101,6 +109,8 @@ settings! {
         stagger_ms: Millis,
         /// How many nodes the route searches of one plan may expand.
         search_nodes: u32,
+        /// Whether a soldier can be told to engage what he meets on his moves.
+        engage: bool = false,
     }
     /// The section `sight`.
     Sight {
@@ -166,6 +176,8 @@ settings! {
         health: u16,
         /// How many items he carries outside his slots.
         inventory: u16,
+        /// Whether he can use medicine on a comrade next to him.
+        first_aid: bool = false,
     }
     /// The section `arena`. A location's battles keep to it too.
     Arena {
@@ -173,6 +185,48 @@ settings! {
         quiet_rounds: u32,
         /// The last round.
         round_cap: u32,
+    }
+
+    /// The section `watch`.
+    Watch {
+        /// Whether any enemy in view draws fire, and not only one who is stepping.
+        on_sight: bool = false,
+        /// How often a watcher fires in one round.
+        shots: u32 = 1,
+        /// How he fires. With a weapon that lacks this mode, he fires snap shots.
+        mode: FireMode = FireMode::Snap,
+        /// Whether a player can choose another mode for a watch.
+        choice: bool = false,
+    }
+
+    /// The section `doors`.
+    Doors {
+        /// The time to open or close one.
+        ms: Millis = Millis(500),
+        /// Its price, when the budget is points.
+        points: u32 = 1,
+    }
+
+    /// The section `terrain`: the damage that wears each kind of obstacle down. With 0, none does.
+    Strengths {
+        /// A small obstacle is then gone.
+        small: u16 = 0,
+        /// A medium one is then small.
+        medium: u16 = 0,
+        /// A high one is then medium.
+        high: u16 = 0,
+        /// A weak wall is then gone.
+        weak_wall: u16 = 0,
+        /// A closed door is then gone.
+        door: u16 = 0,
+    }
+
+    /// The section `location`.
+    Location {
+        /// Whether a battle ends at one player even while a RED NPC lives.
+        ends_at_one_player: bool = false,
+        /// Whether a traveller turns RED by an attack on a player that misses.
+        miss_marks_red: bool = false,
     }
 }
 
@@ -200,6 +254,29 @@ impl<T> ByPosture<T> {
 
     fn named(&self) -> [(&str, &T); 3] {
         [("stand", &self.stand), ("crouch", &self.crouch), ("prone", &self.prone)]
+    }
+}
+
+impl Strengths {
+    /// The damage that takes a fixture down by one level, or 0 if none does.
+    pub fn of(&self, fixture: &Fixture) -> u16 {
+        match (fixture.ground, fixture.kind) {
+            (Ground::Free, _) => 0,
+            (_, FixtureKind::DOOR) => self.door,
+            (_, FixtureKind::WEAK_WALL) => self.weak_wall,
+            (Ground::Small, _) => self.small,
+            (Ground::Medium, _) => self.medium,
+            (Ground::High, _) => self.high,
+        }
+    }
+
+    /// Whether there is any point in aiming at a high obstacle.
+    pub(crate) fn walls_give_way(&self) -> bool {
+        self.high > 0 || self.weak_wall > 0 || self.door > 0
+    }
+
+    pub(crate) fn anything_gives_way(&self) -> bool {
+        *self != Self::default()
     }
 }
 
@@ -288,6 +365,9 @@ impl Ruleset {
         bound!(1..=10_000; soldier.health);
         bound!(1..=200; soldier.inventory);
         bound!(1..=1000; arena.quiet_rounds, arena.round_cap);
+        bound!(1..=32; watch.shots);
+        bound!(1..=MAX_MS; doors.ms[0]);
+        bound!(0..=MAX_POINTS; doors.points);
         for (posture, step) in self.steps.named() {
             found.bound(format!("steps.{posture}.walk_ms"), step.walk_ms.0, MIN_STEP_MS..=MAX_MS);
             found.bound(format!("steps.{posture}.run_ms"), step.run_ms.0, MIN_STEP_MS..=MAX_MS);

@@ -34,6 +34,7 @@ pub(crate) enum Activity {
     /// `shot` names the enemy whom he is firing at, and when it lands.
     Watching {
         shot: Option<(SoldierId, Millis)>,
+        vigil: Vigil,
     },
 }
 
@@ -53,6 +54,17 @@ impl Activity {
     pub(crate) fn is_stepping(&self) -> bool {
         matches!(self, Self::Stepping(_))
     }
+}
+
+/// How a watcher fires.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Vigil {
+    pub(crate) mode: FireMode,
+    pub(crate) shots_left: u32,
+    /// From seeing an enemy until the shot lands.
+    pub(crate) delay: Millis,
+    /// No shot lands before this, since a watch fires no faster than its weapon.
+    pub(crate) earliest: Millis,
 }
 
 /// A step that a soldier takes as soon as he gets the cell.

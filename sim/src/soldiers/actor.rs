@@ -1,18 +1,18 @@
 //! All of one soldier's components, and the changes that touch nobody else.
 
 use hecs::Query;
-use wego_protocol::{Deed, Facing, Item, Millis, Pose, Reason, Standing, Stats};
+use wego_protocol::{Deed, Facing, Item, Millis, Pose, Reason, Standing};
 
 use super::{Activity, Agenda, Identity, Kit, Rank, Red, Soldier, Vitals};
-use crate::Happening;
 use crate::log::Log;
 use crate::orders::{AnyOrder, Effect};
+use crate::{Abilities, Happening};
 
 /// One soldier, as the systems borrow him.
 #[derive(Query)]
 pub(crate) struct Actor<'a> {
     pub(crate) who: &'a Identity,
-    pub(crate) stats: &'a Stats,
+    pub(crate) abilities: &'a Abilities,
     pub(crate) rank: &'a Rank,
     pub(crate) pose: &'a mut Pose,
     pub(crate) vitals: &'a mut Vitals,
@@ -30,7 +30,7 @@ impl Actor<'_> {
         Some(match *self.activity {
             // Only a command that came while travelling leaves him idle with something to do.
             Activity::Idle if self.agenda.is_under_way() => now + Millis(1),
-            Activity::Idle | Activity::Watching { shot: None } => return None,
+            Activity::Idle | Activity::Watching { shot: None, .. } => return None,
             Activity::Stepping(step) if self.pose.cell != step.to => step.halfway(),
             Activity::Stepping(step) => step.end(),
             Activity::AboutToStep(next) => next.next_look,
@@ -38,7 +38,7 @@ impl Actor<'_> {
             | Activity::Busy { end: due, .. }
             | Activity::Aiming { lands: due, .. }
             | Activity::Throwing { lands: due, .. }
-            | Activity::Watching { shot: Some((_, due)) } => due,
+            | Activity::Watching { shot: Some((_, due)), .. } => due,
         })
     }
 
@@ -117,13 +117,14 @@ impl Actor<'_> {
             seat,
             pose: *self.pose,
             health: self.vitals.health,
-            stats: *self.stats,
+            stats: self.abilities.stats,
             items,
             hand: self.kit.hand(),
             standing: self.standing.clone(),
             red: self.red.0,
             aggressive,
             truce: self.vitals.truce,
+            class: self.who.class.as_deref().cloned(),
         }
     }
 }

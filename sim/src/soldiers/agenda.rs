@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 
 use wego_protocol::limits::MAX_SQUAD;
-use wego_protocol::{Millis, Reason};
+use wego_protocol::{FireMode, Millis, Reason};
 
 use super::Route;
 use crate::orders::AnyOrder;
-use crate::{Happening, Rules};
+use crate::{Abilities, Happening, Rules};
 
 /// What a soldier has yet to do in this round.
 #[derive(Clone, Debug, Default)]
@@ -18,13 +18,15 @@ pub(crate) struct Agenda {
     nodes: u32,
     delay: Millis,
     under_way: bool,
+    /// How he fires at what he meets on his moves, if he is to.
+    engages: Option<FireMode>,
 }
 
 /// An order, checked and priced.
 #[derive(Clone, Debug)]
 pub(crate) struct Task {
-    /// The order's position in its queue.
-    position: u8,
+    /// The order's position in its queue. `None` for what a move has him do on the way.
+    position: Option<u8>,
     pub(crate) work: Work,
     /// Points set aside for it.
     pub(crate) paid: u32,
@@ -49,9 +51,9 @@ impl Task {
 
 impl Agenda {
     /// Empty, with a whole round's points.
-    pub(crate) fn new(rules: &Rules) -> Self {
+    pub(crate) fn new(rules: &Rules, abilities: &Abilities) -> Self {
         Self {
-            spare_points: rules.price(rules.points.round),
+            spare_points: rules.price(abilities.points),
             nodes: rules.movement.search_nodes / MAX_SQUAD as u32,
             ..Self::default()
         }
@@ -61,9 +63,28 @@ impl Agenda {
     pub(crate) fn add(&mut self, position: u8, work: Work, price: u32) -> bool {
         let paid = price.min(self.spare_points);
         self.spare_points -= paid;
-        self.tasks.push_back(Task { position, work, paid, begun: false });
+        self.tasks.push_back(Task { position: Some(position), work, paid, begun: false });
         self.under_way = true;
         paid == price
+    }
+
+    /// Has him do something before his move goes on, and pays for it from that move.
+    pub(crate) fn interject(&mut self, order: AnyOrder, price: u32) {
+        self.pay(price);
+        self.tasks.push_front(Task {
+            position: None,
+            work: Work::Other(order),
+            paid: price,
+            begun: false,
+        });
+    }
+
+    pub(crate) fn engages(&self) -> Option<FireMode> {
+        self.engages
+    }
+
+    pub(crate) fn engage(&mut self, mode: FireMode) {
+        self.engages = Some(mode);
     }
 
     pub(crate) fn tasks(&self) -> &VecDeque<Task> {
@@ -145,7 +166,7 @@ impl Agenda {
     /// Takes off the current order, and returns what is to be recorded of it.
     pub(super) fn close(&mut self, outcome: Result<(), Reason>) -> Option<Happening> {
         let task = self.tasks.pop_front()?;
-        let (order, carries_on) = (task.position, task.route().is_some_and(Route::is_long));
+        let (order, carries_on) = (task.position?, task.route().is_some_and(Route::is_long));
         match outcome {
             Ok(()) => Some(Happening::Done { order }),
             Err(Reason::OUT_OF_TIME | Reason::OUT_OF_POINTS) if carries_on => None,
@@ -156,8 +177,8 @@ impl Agenda {
     /// Takes off every move, and hands `record` what became of each.
     pub(super) fn drop_moves(&mut self, reason: Reason, mut record: impl FnMut(Happening)) {
         self.tasks.retain(|task| {
-            let Some(route) = task.route() else { return true };
-            let (order, arrived) = (task.position, task.begun && route.steps().is_empty());
+            let Some((route, order)) = task.route().zip(task.position) else { return true };
+            let arrived = task.begun && route.steps().is_empty();
             record(match arrived {
                 true => Happening::Done { order },
                 false => Happening::Skipped { order, reason },

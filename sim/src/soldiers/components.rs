@@ -1,12 +1,13 @@
 //! A soldier's components that are plain data.
 
-use wego_protocol::{Seat, SoldierId, Team};
+use wego_protocol::{Class, Seat, SoldierId, Team};
 
 pub(crate) struct Identity {
     pub(crate) id: SoldierId,
     pub(crate) team: Team,
     pub(crate) seat: Seat,
     pub(crate) name: Box<str>,
+    pub(crate) class: Option<Box<Class>>,
     /// In a forecast, another player's soldier: he can be seen and shot at, but holds no cell.
     pub(crate) phantom: bool,
     /// An NPC who turns RED on noticing a player.

@@ -8,7 +8,7 @@ mod kit;
 mod record;
 mod route;
 
-pub(crate) use activity::{Activity, Held, NextStep, Step};
+pub(crate) use activity::{Activity, Held, NextStep, Step, Vigil};
 pub(crate) use actor::Actor;
 pub(crate) use agenda::{Agenda, Work};
 pub(crate) use components::{Identity, Rank, Red, Vitals};
@@ -19,6 +19,8 @@ pub(crate) use route::Route;
 
 use hecs::{Entity, Query, QueryBorrow, QueryMut, World};
 
+use crate::{Abilities, Rules};
+
 /// Every soldier of a battle, living or dead.
 ///
 /// hecs yields them in an order of its own. Where the order matters, use [`by_id`](Self::by_id).
@@ -26,9 +28,11 @@ use hecs::{Entity, Query, QueryBorrow, QueryMut, World};
 pub(crate) struct Soldiers(World);
 
 impl Soldiers {
-    pub(crate) fn spawn(&mut self, soldier: Soldier, phantom: bool) {
+    pub(crate) fn spawn(&mut self, rules: &Rules, soldier: Soldier, phantom: bool) {
         let Soldier { id, team, seat, pose, health, stats, aggressive, .. } = soldier;
-        let who = Identity { id, team, seat, name: soldier.name.into(), phantom, aggressive };
+        let abilities = Abilities::new(rules, stats, soldier.class.as_ref());
+        let (name, class) = (soldier.name.into(), soldier.class.map(Box::new));
+        let who = Identity { id, team, seat, name, class, phantom, aggressive };
         let vitals = Vitals { health, alive: health > 0, leaving: false, truce: soldier.truce };
         let loadout = Loadout::new(soldier.items, soldier.hand);
         let (weapons, armor, belt, inventory) = loadout.into_components();
@@ -36,7 +40,7 @@ impl Soldiers {
             who,
             pose,
             vitals,
-            stats,
+            abilities,
             Red(soldier.red),
             weapons,
             armor,

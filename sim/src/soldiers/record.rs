@@ -1,7 +1,7 @@
 //! A soldier as a plain value, for setups, snapshots and stores.
 
 use serde::{Deserialize, Serialize};
-use wego_protocol::{Item, ItemKind, Pose, Seat, Slot, SoldierId, Standing, Stats, Team};
+use wego_protocol::{Class, Item, ItemKind, Pose, Seat, Slot, SoldierId, Standing, Stats, Team};
 
 /// The whole truth about one soldier, between rounds.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +38,9 @@ pub struct Soldier {
     /// Whether a truce binds him: while travelling he cannot attack, and NPCs leave him alone.
     #[serde(default, skip_serializing_if = "is_default")]
     pub truce: bool,
+    /// His own health, sight and pace. With `None` he has the ruleset's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub class: Option<Class>,
 }
 
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -47,7 +50,7 @@ pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 impl Soldier {
     /// With no items and no health yet.
     pub fn unequipped(recruit: Recruit) -> Self {
-        let Recruit { id, name, team, seat, pose, stats, .. } = recruit;
+        let Recruit { id, name, team, seat, pose, stats, class, .. } = recruit;
         let (items, hand, standing, red, aggressive, truce) = Default::default();
         Self {
             id,
@@ -63,6 +66,7 @@ impl Soldier {
             red,
             aggressive,
             truce,
+            class,
         }
     }
 }
@@ -85,12 +89,14 @@ pub struct Recruit {
     pub stats: Stats,
     /// Each goes to the first free slot that fits it, or else to the inventory.
     pub items: Vec<ItemKind>,
+    /// His own health, sight and pace. With `None` he has the ruleset's.
+    pub class: Option<Class>,
 }
 
 impl Recruit {
     /// Average, and with no items.
     pub fn new(id: SoldierId, name: &str, (team, seat): (Team, Seat), pose: Pose) -> Self {
         let (name, stats) = (name.to_owned(), Stats::default());
-        Self { id, name, team, seat, pose, stats, items: Vec::new() }
+        Self { id, name, team, seat, pose, stats, items: Vec::new(), class: None }
     }
 }

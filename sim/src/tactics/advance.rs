@@ -15,22 +15,66 @@ const OWN_WAY_STEPS: u32 = 32;
 /// The guide is asked for no more steps than this, however long a round is.
 const MAX_STEPS: u32 = 1024;
 
-/// Runs towards `goal` for most of the round, and stops beside an obstacle if there is one.
-/// Says whether there may be a way.
-pub(super) fn advance(
-    queue: &mut OrderQueue<'_>,
-    goal: Cell,
-    guide: &mut Guide,
-    guide_work: &mut Work,
-    rolls: &mut Rolls,
-) -> bool {
-    let Some(mut route) = way_towards(queue, goal, guide, guide_work) else { return false };
+/// How far he goes in one round.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Haste {
+    /// For half of it.
+    Dawdling,
+    /// For most of it, and he stops beside an obstacle if there is one.
+    Careful,
+    /// Likewise, unless he can get all the way.
+    Eager,
+    /// As far as he can.
+    Headlong,
+}
+
+/// Finds ways for a whole squad.
+pub(super) struct Wayfinder<'a> {
+    pub(super) guide: &'a mut Guide,
+    pub(super) work: Work,
+    pub(super) rolls: Rolls,
+    /// Whether its careful moves leave more of the round for a watch.
+    pub(super) is_wary: bool,
+}
+
+impl Wayfinder<'_> {
+    /// Runs towards `goal`. Says whether there may be a way.
+    pub(super) fn advance(&mut self, queue: &mut OrderQueue<'_>, goal: Cell, haste: Haste) -> bool {
+        let Some(route) = self.way(queue, goal) else { return false };
+        self.follow(queue, route, haste);
+        true
+    }
+
+    /// It is empty while the guide is still searching.
+    pub(super) fn way(&mut self, queue: &mut OrderQueue<'_>, goal: Cell) -> Option<TimedWay> {
+        way_towards(queue, goal, self.guide, &mut self.work)
+    }
+
+    pub(super) fn follow(&mut self, queue: &mut OrderQueue<'_>, route: TimedWay, haste: Haste) {
+        let percent = match haste {
+            Haste::Dawdling => 50,
+            Haste::Careful if self.is_wary => 55 + self.rolls.below(10),
+            Haste::Careful | Haste::Eager => 70 + self.rolls.below(20),
+            Haste::Headlong => 100,
+        };
+        follow(queue, route, (haste, percent));
+    }
+}
+
+fn follow(queue: &mut OrderQueue<'_>, mut route: TimedWay, (haste, percent): (Haste, u32)) {
     let rules = queue.knowledge().rules();
-    let reach = Millis(queue.time_left().0 * (70 + rolls.below(20)) / 100);
+    let step = queue.running_pace().points.max(1);
+    let arrives = route.last().is_some_and(|(_, time)| *time <= queue.time_left())
+        && (rules.timeline.budget == Budget::Time
+            || route.len() as u32 * step <= queue.points_left());
+    let is_direct = haste == Haste::Headlong || haste == Haste::Eager && arrives;
+    let reach = Millis(
+        (u64::from(queue.time_left().0) * if is_direct { 100 } else { percent.into() } / 100)
+            as u32,
+    );
     let steps = match rules.timeline.budget {
-        Budget::Points => {
-            (queue.points_left() * 3 / 4 / queue.running_pace().points.max(1)) as usize
-        }
+        Budget::Points if is_direct => (queue.points_left() / step) as usize,
+        Budget::Points => (queue.points_left() * 3 / 4 / step) as usize,
         Budget::Time => usize::MAX,
     };
     route.truncate(route.partition_point(|(_, time)| *time <= reach).min(steps));
@@ -45,13 +89,13 @@ pub(super) fn advance(
     let unclaimed =
         (0..route.len()).rev().filter(|step| !queue.claimed().contains(&route[*step].0));
     let stops: Vec<usize> = unclaimed.take(3).collect();
-    if let Some(&last) = stops.iter().find(|step| sheltered(route[**step].0)).or(stops.first()) {
+    if let Some(&last) =
+        stops.iter().find(|step| is_direct || sheltered(route[**step].0)).or(stops.first())
+    {
         queue.run_along(&route[..=last]);
     }
-    true
 }
 
-/// It is empty while the guide is still searching.
 fn way_towards(
     queue: &mut OrderQueue<'_>,
     goal: Cell,

@@ -138,7 +138,7 @@ impl Signposts {
         while self.entered.get(target).is_none() {
             work.spend(1).then_some(())?;
             let Some((_, cost, cell)) = self.open.pop() else { return Some(false) };
-            for (facing, next) in terrain.steps_from(cell) {
+            for (facing, next) in terrain.steps_from(cell, false) {
                 let entered = self.entered.get_mut(next);
                 if entered.is_none() {
                     *entered = Some(facing);
@@ -159,7 +159,7 @@ impl Signposts {
         let mut way = Vec::new();
         while cell != self.goal && way.len() < max_steps {
             let facing = Grid::Square.facings()[(self.entered.get(cell)? as usize + 4) % 8];
-            cell = terrain.step(cell, facing)?;
+            cell = terrain.passage(cell, facing)?;
             way.push((cell, facing));
         }
         Some(way)

@@ -1,21 +1,33 @@
 //! Plays a squad from one side's view alone. Computer squads and bots both use it.
 
 mod advance;
+mod bearings;
+mod conduct;
+mod expert;
+mod fetching;
 mod fight;
 mod guide;
+mod mission;
 mod patrol;
+mod posts;
 mod queue;
 mod readiness;
 mod roam;
 mod scouting;
 mod sectors;
+mod throws;
 mod work;
 
 use std::sync::Arc;
 
-use wego_protocol::{Cell, Millis, PileId, Plan, SoldierId};
+use wego_protocol::{Millis, PileId, Plan, SoldierId, Strength};
 
+use self::advance::Wayfinder;
+use self::bearings::Bearings;
+use self::conduct::Conduct;
+use self::expert::Expert;
 use self::guide::Guide;
+use self::mission::Mission;
 use self::queue::{OrderQueue, SquadOrders};
 use self::scouting::Scouting;
 use self::work::Work;
@@ -73,9 +85,15 @@ fn is_small(terrain: &Terrain) -> bool {
 #[derive(Clone, Debug)]
 pub struct Tactics {
     seed: Seed,
+    strength: Strength,
     round: u32,
     scouting: Scouting,
     guide: Guide,
+    /// `None` until it has seen where its squad starts.
+    bearings: Option<Bearings>,
+    mission: Mission,
+    /// The same in every round, so that each soldier keeps the post that it gives him.
+    whim: Option<u64>,
     work_done: u32,
     /// Corpses and containers that it has been to.
     searched: Vec<PileId>,
@@ -84,8 +102,29 @@ pub struct Tactics {
 impl Tactics {
     /// One that has searched nowhere yet. The seed varies its choices.
     pub fn new(seed: Seed) -> Self {
-        let (scouting, guide, searched) = Default::default();
-        Self { seed, round: 0, scouting, guide, work_done: 0, searched }
+        let (scouting, guide, bearings, mission, whim, searched) = Default::default();
+        Self {
+            seed,
+            strength: Strength::Normal,
+            round: 0,
+            scouting,
+            guide,
+            bearings,
+            mission,
+            whim,
+            work_done: 0,
+            searched,
+        }
+    }
+
+    /// One that plays better or worse than the usual.
+    pub fn with_strength(self, strength: Strength) -> Self {
+        Self { strength, ..self }
+    }
+
+    /// How well it plays.
+    pub fn strength(&self) -> Strength {
+        self.strength
     }
 
     /// The most work that [`plan`](Self::plan) does for a squad of this size, with that of checking
@@ -103,43 +142,60 @@ impl Tactics {
     /// Plans a round of battle. Call it once a round: it keeps track of where it has searched.
     pub fn plan(&mut self, knowledge: Arc<Knowledge>) -> Plan {
         let mut rolls = self.next_round(IN_BATTLE);
+        self.work_done = 0;
         let squad: Vec<_> = knowledge.squad().collect();
+        let Some(leader) = squad.first() else { return Plan::default() };
+        let bearings = *self
+            .bearings
+            .get_or_insert_with(|| Bearings::new(knowledge.terrain(), leader.pose.cell));
+        let errands = match knowledge.view().goals.is_empty() {
+            true => Vec::new(),
+            false => self.mission.errands(
+                &knowledge,
+                bearings,
+                *self.whim.get_or_insert_with(|| rolls.word()),
+            ),
+        };
+        if knowledge.is_deploying() {
+            return posts::deploy(&knowledge, &errands, (self.strength, bearings), &mut rolls);
+        }
         let budget = Self::budget(squad.len() as u32);
         let mut work = Work::new(budget);
         work.with_at_most(SCOUTING_WORK, |work| {
-            self.scouting.update(&knowledge, self.round, &mut rolls, work)
+            self.scouting.update(&knowledge, bearings, self.round, &mut rolls, work)
         });
-        let mut guide_work = Work::new(GUIDE_WORK);
         work.spend(GUIDE_WORK);
         self.guide.begin_round();
 
-        let mut orders = SquadOrders::new(knowledge.rules());
+        let mut orders = SquadOrders::new(knowledge.rules(), bearings);
         let mut claimed: Vec<_> = knowledge.in_sight().map(|seen| seen.pose.cell).collect();
         let enemies: Vec<_> = knowledge.enemies().copied().collect();
-        for (soldier, still_to_plan) in squad.iter().zip((0..squad.len() as u32).rev()) {
+        let mut conduct = Conduct {
+            strength: self.strength,
+            enemies: &enemies,
+            ways: Wayfinder {
+                guide: &mut self.guide,
+                work: Work::new(GUIDE_WORK),
+                is_wary: self.strength == Strength::Hard,
+                rolls,
+            },
+            expert: (self.strength == Strength::Hard).then(|| Expert::new(&knowledge, &enemies)),
+        };
+        for (index, soldier) in squad.iter().enumerate() {
+            let (errand, still_to_plan) =
+                (errands.get(index).copied().flatten(), (squad.len() - 1 - index) as u32);
             // He may use what those before him left, and half of what is meant for those after him.
             work.with_at_most(work.left() - still_to_plan * WORK_PER_SOLDIER / 2, |work| {
-                let Some(mut queue) =
-                    OrderQueue::new(&knowledge, &mut orders, soldier.id, &mut claimed, work)
-                else {
-                    return;
-                };
-                let mut advance = |queue: &mut OrderQueue<'_>, goal: Cell| {
-                    advance::advance(queue, goal, &mut self.guide, &mut guide_work, &mut rolls)
-                };
-                readiness::tend(&mut queue, soldier.health);
-                if !enemies.is_empty() {
-                    fight::fight(&mut queue, &enemies, advance);
-                } else if let Some(goal) = self.scouting.goal() {
-                    readiness::top_up(&mut queue);
-                    if !advance(&mut queue, goal) {
-                        self.scouting.give_up(self.round);
-                    }
+                let queue =
+                    OrderQueue::new(&knowledge, &mut orders, soldier.id, &mut claimed, work);
+                if let Some(mut queue) = queue
+                    && !conduct.plan(&mut queue, soldier.health, errand, self.scouting.goal())
+                {
+                    self.scouting.give_up(self.round);
                 }
-                readiness::watch(&mut queue);
             });
         }
-        self.work_done = budget - work.left() - guide_work.left();
+        self.work_done = budget - work.left() - conduct.ways.work.left();
         orders.into_plan()
     }
 

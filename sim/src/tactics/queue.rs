@@ -4,6 +4,7 @@ use wego_protocol::{
     Cell, Facing, Gait, ItemId, Millis, Order, Plan, Pose, Posture, Queue, Reason, Slot, SoldierId,
 };
 
+use super::bearings::Bearings;
 use super::work::Work;
 use crate::geometry::Search;
 use crate::knowledge::Known;
@@ -11,7 +12,7 @@ use crate::orders::{AnyOrder, ChangePosture, Cost};
 use crate::rules::Pace;
 use crate::soldiers::Kit;
 use crate::systems::intake::Draft;
-use crate::{Knowledge, Rules, Spec};
+use crate::{Abilities, Knowledge, Rules, Spec, Weapon};
 
 /// Of his work, this much is kept from the search for a way, for the order that takes him along it.
 const WORK_FOR_THE_RUN: u32 = 1000;
@@ -28,11 +29,12 @@ pub(super) struct SquadOrders {
     moves: u16,
     /// What a server would still search for this plan.
     nodes_left: u32,
+    bearings: Bearings,
 }
 
 impl SquadOrders {
-    pub(super) fn new(rules: &Rules) -> Self {
-        Self { plan: Plan::default(), moves: 0, nodes_left: rules.movement.search_nodes }
+    pub(super) fn new(rules: &Rules, bearings: Bearings) -> Self {
+        Self { plan: Plan::default(), moves: 0, bearings, nodes_left: rules.movement.search_nodes }
     }
 
     pub(super) fn into_plan(self) -> Plan {
@@ -94,6 +96,25 @@ impl<'a> OrderQueue<'a> {
         self.knowledge
     }
 
+    pub(super) fn bearings(&self) -> Bearings {
+        self.orders.bearings
+    }
+
+    pub(super) fn abilities(&self) -> &Abilities {
+        self.draft.abilities()
+    }
+
+    /// The one in his hand.
+    pub(super) fn weapon(&mut self) -> Option<&'a Weapon> {
+        let kind = self.kit().in_hand()?.kind;
+        self.knowledge.rules().weapon(kind)
+    }
+
+    /// Keeps the cell that he ends on from those who plan after him.
+    pub(super) fn claim_his_cell(&mut self) {
+        self.claimed.push(self.pose().cell);
+    }
+
     /// His pose after the orders so far.
     pub(super) fn pose(&self) -> Pose {
         self.draft.pose()
@@ -152,10 +173,10 @@ impl<'a> OrderQueue<'a> {
         AnyOrder::from_order(order).map_or(Cost::FREE, |order| order.cost(rules, &kit))
     }
 
-    pub(super) fn on_belt(&mut self, wanted: fn(&Spec) -> bool) -> Option<ItemId> {
+    pub(super) fn on_belt(&mut self, wanted: impl Fn(&Spec) -> bool) -> Option<ItemId> {
         let (rules, kit) = (self.knowledge.rules(), self.draft.kit());
         let mut belt = kit.items().filter(|(slot, _)| matches!(slot, Slot::Belt(_)));
-        belt.find(|(_, item)| rules.spec(item.kind).is_some_and(wanted)).map(|(_, item)| item.id)
+        belt.find(|(_, item)| rules.spec(item.kind).is_some_and(&wanted)).map(|(_, item)| item.id)
     }
 
     pub(super) fn take_posture(&mut self, posture: Posture) {
@@ -165,13 +186,15 @@ impl<'a> OrderQueue<'a> {
     }
 
     pub(super) fn running_pace(&self) -> Pace {
-        Pace::new(self.knowledge.rules(), Posture::Stand, Gait::Run, self.draft.stats())
+        Pace::new(self.knowledge.rules(), Posture::Stand, Gait::Run, self.draft.abilities())
     }
 
     /// Searches for a way, with at most `nodes` of his work.
     pub(super) fn way_to(&mut self, goal: Cell, nodes: u32) -> Result<TimedWay, Reason> {
         let (rules, from) = (self.knowledge.rules(), self.pose());
-        let search = Search::new(rules, self.knowledge.terrain(), self.running_pace()).hasty();
+        let search = Search::new(rules, self.knowledge.terrain(), self.running_pace())
+            .hasty()
+            .turned(self.bearings().is_turned());
         let nodes = nodes.min(self.work.left().saturating_sub(WORK_FOR_THE_RUN));
         let route = self.work.with_at_most(nodes, |work| {
             search.route((from.cell, from.facing), goal, work.nodes())
@@ -190,6 +213,9 @@ impl<'a> OrderQueue<'a> {
         let timed =
             route.into_iter().scan((from.facing, rising), |(facing, time), (cell, next)| {
                 *time += rules.turn_time(std::mem::replace(facing, next), next) + pace.time(next);
+                if self.knowledge.terrain().is_closed_door(cell) {
+                    *time += rules.doors.ms;
+                }
                 Some((cell, *time))
             });
         timed.collect()

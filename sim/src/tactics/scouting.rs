@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use wego_protocol::{Cell, Pose, Presence, SoldierId};
 
+use super::bearings::Bearings;
 use super::patrol::{Patrol, middle};
 use super::sectors::Sectors;
 use super::work::Work;
@@ -47,6 +48,7 @@ impl Scouting {
     pub(super) fn update(
         &mut self,
         knowledge: &Knowledge,
+        bearings: Bearings,
         round: u32,
         rolls: &mut Rolls,
         work: &mut Work,
@@ -63,7 +65,7 @@ impl Scouting {
         };
         let known = self.sectors.take().filter(|sectors| sectors.are_of(terrain));
         let sectors = self.sectors.insert(known.unwrap_or_else(|| {
-            let sectors = Sectors::new(terrain);
+            let sectors = Sectors::new(terrain, bearings);
             self.goal = first_goal(&sectors, knowledge, leader, work);
             self.patrol = Patrol::heading_for(self.goal.unwrap_or(leader));
             sectors

@@ -3,6 +3,7 @@
 
 use wego_protocol::Cell;
 
+use super::bearings::Bearings;
 use super::work::Work;
 use crate::Terrain;
 
@@ -15,11 +16,13 @@ type Sector = (u16, u16);
 pub(super) struct Sectors {
     /// As it was first known, so that spots stay where they are.
     terrain: Terrain,
+    /// Sectors are counted by these.
+    bearings: Bearings,
 }
 
 impl Sectors {
-    pub(super) fn new(terrain: &Terrain) -> Self {
-        Self { terrain: terrain.clone() }
+    pub(super) fn new(terrain: &Terrain, bearings: Bearings) -> Self {
+        Self { terrain: terrain.clone(), bearings }
     }
 
     /// A caller may hand one commander the knowledge of another map.
@@ -29,7 +32,7 @@ impl Sectors {
 
     /// The spots of the sectors that have a cell at most `reach` columns and rows from `centre`.
     pub(super) fn spots_near(&self, centre: Cell, reach: u16) -> impl Iterator<Item = Cell> {
-        let (columns, rows) = self.terrain.around(centre, reach);
+        let (columns, rows) = self.terrain.around(self.bearings.turn(centre), reach);
         let (left, right) = (columns.start() / SIDE, columns.end() / SIDE);
         (rows.start() / SIDE..=rows.end() / SIDE)
             .flat_map(move |row| (left..=right).filter_map(move |column| self.spot((row, column))))
@@ -50,7 +53,7 @@ impl Sectors {
             if best.as_ref().is_some_and(|((worth, _), _)| *worth > ceiling - nearest) {
                 break;
             }
-            for sector in self.ring(centre, radius) {
+            for sector in self.ring(self.bearings.turn(centre), radius) {
                 if !work.spend(1) {
                     return best.map(|(_, spot)| spot);
                 }
@@ -80,12 +83,17 @@ impl Sectors {
     fn spot(&self, (row, column): Sector) -> Option<Cell> {
         let (x, y) = (column * SIDE, row * SIDE);
         let middle = Cell::new(x + SIDE / 2, y + SIDE / 2);
-        if self.terrain.is_free(middle) {
-            return Some(middle);
+        let on_the_map = |cell: Cell| {
+            Some(self.bearings.turn(cell))
+                .filter(|it| self.terrain.contains(cell) && self.terrain.is_free(*it))
+        };
+        if let Some(spot) = on_the_map(middle) {
+            return Some(spot);
         }
         let cells = (y..y + SIDE).flat_map(|y| (x..x + SIDE).map(move |x| Cell::new(x, y)));
         cells
-            .filter(|cell| self.terrain.is_free(*cell))
+            .filter(|cell| on_the_map(*cell).is_some())
             .min_by_key(|cell| self.terrain.grid().span(*cell, middle))
+            .and_then(on_the_map)
     }
 }

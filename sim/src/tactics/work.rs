@@ -29,7 +29,12 @@ impl Work {
 
     /// Like [`spend`](Self::spend), for tracing a line.
     pub(super) fn spend_on_line(&mut self, grid: Grid, from: Cell, to: Cell) -> bool {
-        self.spend(1 + grid.steps(from, to) / CELLS_PER_UNIT)
+        self.spend_on_lines(1, grid.steps(from, to))
+    }
+
+    /// Likewise for several lines of about one length.
+    pub(super) fn spend_on_lines(&mut self, lines: u32, steps: u32) -> bool {
+        self.spend(1 + lines * steps / CELLS_PER_UNIT)
     }
 
     /// Runs a job with a budget of its own of at most `limit`, and takes what it used.

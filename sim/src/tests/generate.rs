@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use wego_protocol::{FireMode, Gait, Ground, Place, Slot, Zone};
 
+use super::changing::{self, Extras};
 use super::*;
 use crate::{Aim, Blocked, Budget, Grid, Knowledge, Locale};
 
@@ -14,7 +15,7 @@ pub(super) const SEATS: [Seat; 4] = [Seat(1), Seat(2), Seat(3), Seat(4)];
 /// Any 96 seeds in a row cover every mix of the settings that rulesets differ in.
 pub(super) fn mixed_rules(seed: u64) -> Arc<Rules> {
     let (bit, mut random) = (|place: u32| seed >> place & 1 == 1, Random::new(seed, 0));
-    rules(|rules| {
+    let plain = rules(|rules| {
         rules.grid = if bit(0) { Grid::Hex } else { Grid::Square };
         rules.timeline.budget = if bit(1) { Budget::Points } else { Budget::Time };
         rules.fire.aim = if bit(2) { Aim::Cell } else { Aim::Soldier };
@@ -25,7 +26,8 @@ pub(super) fn mixed_rules(seed: u64) -> Arc<Rules> {
         rules.movement.prone = !random.one_in(3);
         rules.timeline.turn_ms = Millis(random.of(&[80, 80, 80, 0]));
         rules.sight.range = random.of(&[24, 24, 5, 2]);
-    })
+    });
+    if seed < changing::FIRST_SEED { plain } else { changing::rules(&plain, &mut random) }
 }
 
 /// A crowded part of a map, with everything that is in it.
@@ -35,6 +37,7 @@ pub(super) struct Patch {
     pub(super) hidden: Vec<Cell>,
     pub(super) recruits: Vec<Recruit>,
     pub(super) containers: Vec<Cell>,
+    pub(super) extras: Extras,
 }
 
 impl Patch {
@@ -83,8 +86,13 @@ impl Patch {
             recruit
         };
         let count = seats.len() as u16 + 8;
-        let recruits = (0..count).map(recruit).collect();
-        Self { columns, ground, hidden, recruits, containers: vec![take(random), take(random)] }
+        let mut recruits: Vec<_> = (0..count).map(recruit).collect();
+        let containers = vec![take(random), take(random)];
+        let extras = match changing::has_it_all(rules) {
+            true => Extras::new(rules, random, &mut recruits, free),
+            false => Extras::default(),
+        };
+        Self { columns, ground, hidden, recruits, containers, extras }
     }
 }
 
@@ -108,6 +116,7 @@ pub(super) fn assemble(rules: &Arc<Rules>, seed: u64, patches: &[&Patch], charte
         charted,
         &hidden,
     );
+    let map = changing::furnish(map, patches);
     let mut setup = Setup::new(rules.clone(), Arc::new(map), Seed::from(seed));
     for patch in patches {
         for recruit in &patch.recruits {
@@ -116,6 +125,9 @@ pub(super) fn assemble(rules: &Arc<Rules>, seed: u64, patches: &[&Patch], charte
         for cell in &patch.containers {
             setup.add_container(*cell, &["medkit", "boots"].map(|name| rules.kind(name).unwrap()));
         }
+    }
+    if changing::has_it_all(rules) {
+        changing::add_stakes(&mut setup, seed, patches);
     }
     setup
 }
@@ -135,7 +147,8 @@ pub(super) fn random_location(seed: u64, locale: Locale) -> Setup {
             number == 10 && !locale.travelling,
         );
     }
-    setup.locale = Some(locale);
+    (setup.locale, setup.objectives, setup.deployment) =
+        (Some(locale), Vec::new(), Default::default());
     setup
 }
 
@@ -200,6 +213,10 @@ fn random_order(
         .map(|placed| placed.item.id)
         .collect();
     let items: Vec<_> = own.map(|placed| placed.item.id).collect();
+    if knowledge.is_deploying() || changing::has_it_all(knowledge.rules()) && random.one_in(2) {
+        let cell = cell(random);
+        return changing::random_order(knowledge, (soldier, cell, in_patch), (mode, &belt), random);
+    }
     Some(match random.below(24) {
         0..9 => Order::Move {
             gait: random.of(&[Gait::Walk, Gait::Run, Gait::Run]),

@@ -74,7 +74,8 @@ fn a_route_is_the_cheapest_over_cells_and_facings() {
     for_seeds(96, |seed| {
         let setup = random_setup(seed);
         let (rules, terrain, start) = (&setup.rules, setup.map.terrain(), setup.soldiers[0].pose);
-        let pace = crate::rules::Pace::new(rules, start.posture, Gait::Run, Stats::default());
+        let average = crate::Abilities::new(rules, Stats::default(), None);
+        let pace = crate::rules::Pace::new(rules, start.posture, Gait::Run, &average);
         let add = |(points, time): (u32, Millis), from: Facing, to: Facing| {
             (points + pace.points, time + rules.turn_time(from, to) + pace.time(to))
         };

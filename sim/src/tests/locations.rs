@@ -108,6 +108,21 @@ fn a_hit_starts_a_battle_with_everyone_where_he_counts_and_a_miss_starts_nothing
 }
 
 #[test]
+fn a_host_can_have_a_travellers_miss_on_a_player_mark_him_red() {
+    for (marks, bob_is_red) in [(false, false), (true, false), (true, true)] {
+        let mut setup = place(false, false, 0);
+        let mut set = Ruleset::clone(&setup.rules);
+        set.location.miss_marks_red = marks;
+        setup.rules = Arc::new(Rules::new(set, setup.rules.catalog().clone()).unwrap());
+        enlist(&mut setup, BOB, 2, (3, 0), Facing::W).red = bob_is_red;
+        let mut battle = Battle::new(&setup).unwrap();
+        command(&mut battle, ANN, &[SHOOT_BOB]).unwrap();
+        pass(&mut battle, 9000);
+        assert_eq!(state(&mut battle, ANN).red, marks && !bob_is_red);
+    }
+}
+
+#[test]
 fn an_aggressive_npc_starts_a_battle_on_noticing_a_player_but_not_in_a_truce_or_a_city() {
     for (aggressive, city, truce, starts) in [
         (true, false, 0, Some(1166)),
@@ -223,7 +238,7 @@ fn whoever_is_seen_to_leave_is_forgotten_also_by_a_restored_side() {
 
 #[test]
 fn travellers_never_share_a_cell_lose_no_item_and_stay_in_step_under_every_mix_of_settings() {
-    for_seeds(192, |seed| {
+    for_all_games(192, |seed| {
         let travelling = Locale {
             make_way: (seed % 2 == 0).then_some(Millis(seed as u32)),
             ..Locale::travelling(Millis(0))
@@ -293,7 +308,7 @@ fn travellers_never_share_a_cell_lose_no_item_and_stay_in_step_under_every_mix_o
 
 #[test]
 fn a_restored_battle_has_the_same_views_and_goes_on_the_same() {
-    for_seeds(192, |seed| {
+    for_all_games(192, |seed| {
         let setup =
             if seed < 96 { random_setup(seed) } else { random_location(seed, Locale::BATTLE) };
         let mut battle = Battle::new(&setup).unwrap();

@@ -1,6 +1,7 @@
 //! Properties over random battles, and what takes statistics or the planner to show.
 //! The rules' examples are scenario files in the server's tests.
 
+mod changing;
 mod discoveries;
 mod fire;
 mod gear;
@@ -30,8 +31,9 @@ fn rules(change: impl FnOnce(&mut Ruleset)) -> Arc<Rules> {
     let mut ruleset =
         toml::from_str(include_str!("../../../config/rulesets/timeline.toml")).unwrap();
     change(&mut ruleset);
-    let catalog = toml::from_str(include_str!("../../../config/items.toml")).unwrap();
-    Arc::new(Rules::new(ruleset, catalog).unwrap())
+    // Golden digests have the numbers of the kinds, so they go by the released items.
+    let released: Rules = serde_json::from_str(released::RELEASED_RULES).unwrap();
+    Arc::new(Rules::new(ruleset, released.catalog().clone()).unwrap())
 }
 
 fn setup(rules: &Arc<Rules>, rows: &[&str], seed: u64) -> Setup {
@@ -108,7 +110,17 @@ impl Random {
 
 /// Runs a property for each seed, and names the one that fails.
 fn for_seeds(count: u64, property: impl Fn(u64)) {
-    for seed in 0..count {
+    for_each_seed(0..count, property);
+}
+
+/// Likewise, and for half as many battles again with all that `changing` adds.
+fn for_all_games(count: u64, property: impl Fn(u64)) {
+    let changing = changing::FIRST_SEED..changing::FIRST_SEED + (count / 2).max(96);
+    for_each_seed((0..count).chain(changing), property);
+}
+
+fn for_each_seed(seeds: impl Iterator<Item = u64>, property: impl Fn(u64)) {
+    for seed in seeds {
         let held = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| property(seed)));
         assert!(held.is_ok(), "the property fails for seed {seed}");
     }

@@ -111,18 +111,28 @@ fn a_squad_has_at_most_twelve() {
 
 #[test]
 fn a_forecast_equals_the_result_to_the_millisecond() {
-    let waits = std::cell::Cell::new(0);
-    for_seeds(576, |seed| {
+    let [waits, reshapings] = [0; 2].map(std::cell::Cell::new);
+    for_all_games(576, |seed| {
         let rules = mixed_rules(seed);
         let mut patch = Patch::new(&rules, &mut Random::new(seed, 1), 0, &[Seat(1)]);
         (patch.hidden, patch.containers) = Default::default();
-        let mut battle = Battle::new(&assemble(&rules, seed, &[&patch], true)).unwrap();
+        let setup = assemble(&rules, seed, &[&patch], true);
+        let mut battle = Battle::new(&setup).unwrap();
         for round in 0..3 {
             let planner = random_planner(battle.knowledge(Seat(1)).unwrap(), seed + round * 1000);
+            let truth = battle.snapshot().into_setup(&setup);
+            let knows_all = truth
+                .alterations
+                .fixtures
+                .iter()
+                .all(|it| planner.knowledge().view().fixtures.contains(it))
+                && planner.knowledge().view().hazards.len() == truth.alterations.hazards.len()
+                && planner.knowledge().terrain() == battle.terrain();
             let facts = play(&mut battle, &[(Seat(1), planner.plan())]).facts;
             // From a hit on, a roll has had its say.
             if facts.iter().any(|fact| matches!(fact.what, Happening::Struck { damage: 1.., .. }))
                 || !battle.containers().is_empty()
+                || !knows_all
             {
                 continue;
             }
@@ -156,9 +166,13 @@ fn a_forecast_equals_the_result_to_the_millisecond() {
                 );
                 waits.set(waits.get() + forecast.waits.len());
             }
+            let changes =
+                facts.iter().filter(|it| matches!(it.what, Happening::TerrainChanged { .. }));
+            reshapings.set(reshapings.get() + changes.count());
         }
     });
     assert!(waits.get() > 1000, "only {} waits were compared", waits.get());
+    assert!(reshapings.get() > 200, "only {} changes to the terrain", reshapings.get());
 }
 
 #[test]

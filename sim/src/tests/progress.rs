@@ -15,7 +15,7 @@ fn seats(battle: &Battle) -> (bool, Vec<(Option<Team>, bool)>) {
 
 #[test]
 fn a_packed_arena_checks_plans_without_unpacking_and_plays_the_same() {
-    for_seeds(192, |seed| {
+    for_all_games(192, |seed| {
         let setup = random_setup(seed);
         let [mut plain, mut packed] = [(); 2].map(|()| Battle::new(&setup).unwrap());
         for turn in 0..4 {
@@ -39,7 +39,7 @@ fn a_packed_arena_checks_plans_without_unpacking_and_plays_the_same() {
 
 #[test]
 fn an_arena_goes_on_from_its_progress_and_its_setup() {
-    for_seeds(192, |seed| {
+    for_all_games(192, |seed| {
         let setup = random_setup(seed);
         let [mut plain, mut stored] = [(); 2].map(|()| Battle::new(&setup).unwrap());
         for turn in 0..4 {
@@ -95,7 +95,7 @@ fn progress_that_is_cut_short_later_or_another_battles_is_refused() {
     let bytes = battle.progress().unwrap();
     let error = |setup: &Setup, bytes: &[u8]| Snapshot::from_progress(setup, bytes).unwrap_err();
     assert!((0..bytes.len()).all(|length| error(&setup, &bytes[..length]) == BadProgress::Unfit));
-    assert_eq!(error(&setup, &[&[2], &bytes[1..]].concat()), BadProgress::Version(2));
+    assert_eq!(error(&setup, &[&[3], &bytes[1..]].concat()), BadProgress::Version(3));
     setup.soldiers.pop();
     assert_eq!(error(&setup, &bytes), BadProgress::Unfit);
 }

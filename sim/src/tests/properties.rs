@@ -35,8 +35,9 @@ pub(super) fn bytes(round: &Round) -> Vec<u8> {
 
 #[test]
 fn a_cell_never_holds_two_soldiers_and_nobody_is_in_an_obstacle() {
-    for_seeds(384, |seed| {
+    for_all_games(384, |seed| {
         let setup = random_setup(seed);
+        let mut terrain = setup.map.terrain().clone();
         let mut cells: BTreeMap<_, _> =
             setup.soldiers.iter().map(|soldier| (soldier.id, soldier.pose.cell)).collect();
         each_round(seed, |round, _| {
@@ -44,9 +45,17 @@ fn a_cell_never_holds_two_soldiers_and_nobody_is_in_an_obstacle() {
                 for fact in moment {
                     if let Happening::Step { cell, facing, .. } = fact.what {
                         let from = cells.insert(fact.soldier.unwrap(), cell).unwrap();
-                        assert_eq!(setup.map.terrain().step(from, facing), Some(cell));
+                        assert_eq!(terrain.grid().neighbour(from, facing), Some(cell));
+                        assert!(terrain.is_free(cell));
+                        // A door beside a diagonal step may close while it is under way.
+                        assert!(terrain.has_doors() || terrain.step(from, facing).is_some());
+                    } else if let Happening::Deployed { pose } = fact.what {
+                        cells.insert(fact.soldier.unwrap(), pose.cell);
+                    } else if let Happening::TerrainChanged { fixture } = &fact.what {
+                        terrain.set_fixture(fixture);
                     }
                 }
+                assert!(cells.values().all(|cell| terrain.is_free(*cell)));
                 assert_eq!(
                     cells.values().collect::<BTreeSet<_>>().len(),
                     cells.len(),
@@ -65,7 +74,7 @@ fn a_cell_never_holds_two_soldiers_and_nobody_is_in_an_obstacle() {
 
 #[test]
 fn the_order_of_plans_queues_and_soldiers_changes_no_byte() {
-    for_seeds(192, |seed| {
+    for_all_games(192, |seed| {
         let mut setup = random_setup(seed);
         let mut first = Battle::new(&setup).unwrap();
         setup.soldiers.reverse();
@@ -83,7 +92,7 @@ fn the_order_of_plans_queues_and_soldiers_changes_no_byte() {
 
 #[test]
 fn jumping_equals_stepping_each_millisecond() {
-    for_seeds(96, |seed| {
+    for_all_games(96, |seed| {
         let [mut jumping, mut stepping] = [0, 1].map(|_| Battle::new(&random_setup(seed)).unwrap());
         for _ in 0..2 {
             let plans = random_plans(&jumping, seed);
@@ -110,7 +119,7 @@ fn every_item_is_in_exactly_one_place_or_was_used_up() {
             .chain(battle.containers().iter().flat_map(|pile| &pile.items).map(|item| item.id))
             .collect::<Vec<ItemId>>()
     };
-    for_seeds(384, |seed| {
+    for_all_games(384, |seed| {
         let (mut issued, mut spent) =
             (all(&mut Battle::new(&random_setup(seed)).unwrap()), Vec::new());
         issued.sort();
@@ -128,7 +137,7 @@ fn every_item_is_in_exactly_one_place_or_was_used_up() {
 
 #[test]
 fn a_client_stays_in_step_and_sees_exactly_whom_its_side_can() {
-    for_seeds(384, |seed| {
+    for_all_games(384, |seed| {
         let start = Battle::new(&random_setup(seed)).unwrap();
         let mut clients = SEATS.map(|seat| start.knowledge(seat).unwrap());
         each_round(seed, |round, battle| {
@@ -150,7 +159,9 @@ fn a_client_stays_in_step_and_sees_exactly_whom_its_side_can() {
                 for soldier in &living {
                     let mut eyes = living.iter().filter(|eye| eye.team == client.team());
                     let visible = eyes.any(|eye| {
-                        battle.rules().sees(battle.map().terrain(), eye.pose, soldier.pose)
+                        let (rules, class) = (battle.rules(), eye.class.as_ref());
+                        let range = crate::Abilities::new(rules, eye.stats, class).sight;
+                        rules.sees_within(range, battle.terrain(), eye.pose, soldier.pose)
                     });
                     let shown = client
                         .view()
@@ -187,10 +198,11 @@ fn random_battles_reach_every_kind_of_event_and_deed() {
         let lines = round.facts.iter().map(|fact| serde_json::to_value(fact).unwrap());
         seen.extend(lines.map(|line| line.get("deed").unwrap_or(&line["event"]).to_string()));
     };
-    (0..192).for_each(|seed| each_round(seed, |round, _| note(round)));
+    let seeds = (0..192).chain((0..96).map(|seed| super::changing::FIRST_SEED + seed));
+    seeds.for_each(|seed| each_round(seed, |round, _| note(round)));
     // The golden digest pins those plans, so later orders have plans of their own.
     (0..32).for_each(|seed| note(&super::gear::rummaging_round(seed)));
-    assert_eq!(seen.len(), 20 + wego_protocol::Deed::ALL.len(), "{seen:?}");
+    assert_eq!(seen.len(), 27 + wego_protocol::Deed::ALL.len(), "{seen:?}");
 }
 
 /// If this changes on purpose, raise `VERSION` with it.

@@ -10,7 +10,7 @@ use super::*;
 use crate::{Changes, Locale, Soldier, Tactics};
 
 /// As the first release wrote them into a replay.
-const RELEASED_RULES: &str = include_str!("released-rules.json");
+pub(super) const RELEASED_RULES: &str = include_str!("released-rules.json");
 
 #[test]
 fn released_rules_load_and_are_written_back_byte_for_byte() {

@@ -10,7 +10,7 @@ use crate::Happening;
 const WATCHED: Seat = Seat(1);
 
 /// All that the watched side is sent, refusals of probing plans included.
-fn told(
+pub(super) fn told(
     setup: &Setup,
     probes: &[Order],
     mut plans: impl FnMut(&Battle) -> Vec<(Seat, Plan)>,
@@ -67,7 +67,7 @@ fn no_enemy_reacts(mut plans: Vec<(Seat, Plan)>) -> Vec<(Seat, Plan)> {
 
 #[test]
 fn another_fight_behind_a_wall_changes_nothing() {
-    for_seeds(192, |seed| {
+    for_all_games(192, |seed| {
         let rules = mixed_rules(seed);
         let shared = Patch::new(&rules, &mut Random::new(seed, 1), 0, &SEATS);
         let [first, second] = [2, 3].map(|stream| {

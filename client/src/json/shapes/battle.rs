@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
-use wego_protocol::{Cell, FireMode, Gait, Millis, Pose, Posture, Standing, Stats};
+use wego_protocol::{Cell, FireMode, Gait, Ground, Millis, Pose, Posture, Standing, Stats};
 use wego_sim::Grid;
 
-use super::{Gear, Item, ItemKind, PastEnding, Pile};
+use super::{Gear, Goal, Item, ItemKind, PastEnding, Pile, Score};
 use crate::json::id::{HexId, Id};
 use crate::json::order::JsonOrder;
 use crate::json::written::Written;
@@ -28,7 +28,7 @@ shapes! {
         seat: Id,
         team: Id,
         players: Vec<Player>,
-        /// The next round to be played.
+        /// The next round to be played. Round 0 is the deployment.
         round: u32,
         /// `planning`, `playback`, `travelling` or `over`.
         phase: &'static str,
@@ -43,7 +43,7 @@ shapes! {
         quiet_rounds_left: Option<u32>,
         ending: Option<PastEnding>,
         limits: Limits,
-        /// Ask for the map again when this changes.
+        /// It counts changes to the terrain too. Ask for the map again when it changes.
         obstacles_found: usize,
         soldiers: Written<Vec<Soldier>>,
         piles: Written<Vec<Pile>>,
@@ -58,6 +58,12 @@ shapes! {
         /// He came during a battle, and joins at its next planning.
         joining: bool,
         hospital: Option<Cell>,
+        /// Where his soldiers may start. It is empty except in round 0.
+        deployment: Vec<Cell>,
+        goals: Vec<Goal>,
+        /// Those that his side may know.
+        scores: Vec<Score>,
+        hazards: Vec<Hazard>,
     }
 
     struct Player {
@@ -79,6 +85,15 @@ shapes! {
         /// Null where the budget is time.
         points: Option<u32>,
         postures: &'static [Posture],
+        /// Whether the rules have the order `engage`.
+        engage: bool,
+        /// Likewise `treat`.
+        first_aid: bool,
+        /// Likewise `watch_in`.
+        watch_choice: bool,
+        /// Whether a watch fires at anyone in view, and not only at one who is stepping.
+        watch_on_sight: bool,
+        watch_shots: u32,
     }
 
     struct Soldier {
@@ -98,6 +113,8 @@ shapes! {
         red: bool,
         weapon: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")]
+        class: Option<SoldierClass>,
+        #[serde(skip_serializing_if = "Option::is_none")]
         armor: Option<Vec<Option<String>>>,
         /// These three are known only of his side's living soldiers.
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -106,6 +123,15 @@ shapes! {
         standing: Option<Standing>,
         #[serde(skip_serializing_if = "Option::is_none")]
         items: Option<Vec<Item>>,
+    }
+
+    /// Its numbers hold for him in place of the map's.
+    struct SoldierClass {
+        name: String,
+        full_health: u16,
+        sight_range: u32,
+        /// In percent of the usual.
+        pace: u16,
     }
 
     /// One soldier's orders, and what is foreseen to come of them.
@@ -175,6 +201,8 @@ shapes! {
         /// `.` is free. `s`, `m` and `#` are small, medium and high obstacles.
         rows: Vec<String>,
         exits: Vec<Exit>,
+        /// `rows` agree with them.
+        fixtures: Vec<Fixture>,
         city: bool,
         full_health: u16,
         /// How far a soldier sees, in cells.
@@ -182,6 +210,32 @@ shapes! {
         cone_degrees: u32,
         /// Every kind of item, by name.
         items: BTreeMap<String, ItemKind>,
+    }
+
+    /// A door, a weak wall, or an obstacle that has been damaged.
+    #[derive(PartialEq)]
+    struct Fixture {
+        cell: Cell,
+        /// `door`, `weak_wall` or `obstacle`.
+        kind: &'static str,
+        /// A closed door is high, and an open one is free.
+        ground: Ground,
+        /// The damage that it has taken.
+        wear: u16,
+        /// The damage with which it gets lower. With 0, it never does.
+        strength: u16,
+    }
+
+    /// A cloud of smoke, or a grenade whose fuse is burning.
+    #[derive(PartialEq)]
+    struct Hazard {
+        cell: Cell,
+        item: Option<String>,
+        smoke: bool,
+        /// When it clears or goes off, from the start of the film, or else of the next round.
+        ends: Millis,
+        /// The cells that the smoke fills.
+        cells: Vec<Cell>,
     }
 
     struct Exit {

@@ -6,7 +6,7 @@ use wego_protocol::{
     Cell, Facing, FireMode, Ground, Impact, ItemKind, Millis, Pose, Posture, Team, Zone,
 };
 
-use super::{GameMap, Pile, Side, Soldier};
+use super::{Fixture, GameMap, Goal, Hazard, Pile, Score, Side, Soldier};
 use crate::json::id::{HexId, Id};
 use crate::json::written::Written;
 
@@ -27,6 +27,10 @@ shapes! {
         log: Vec<LogLine>,
         /// As they lay at the start of a round that he has played.
         piles: Option<Vec<Pile>>,
+        /// These three are as they were at the start. A fixture overrides the map.
+        fixtures: Vec<Fixture>,
+        hazards: Vec<Hazard>,
+        scores: Vec<Score>,
     }
 
     struct FilmEvent {
@@ -74,6 +78,7 @@ shapes! {
     struct Footage {
         map: GameMap,
         piles: Vec<Pile>,
+        goals: Vec<Goal>,
         film: Film,
     }
 
@@ -207,6 +212,20 @@ pub(in crate::json) enum Happened {
         pile: Id,
         cell: Cell,
         corpse: bool,
+    },
+    TerrainChanged {
+        fixture: Fixture,
+    },
+    /// Smoke, or a grenade with a burning fuse.
+    FoundHazard {
+        hazard: Hazard,
+    },
+    Deployed {
+        pose: Pose,
+    },
+    Scored {
+        team: Id,
+        points: u32,
     },
     Outfitted {
         weapon: Kind,

@@ -119,6 +119,16 @@ struct ItemNumbers {
     radius: Option<u32>,
     #[schemars(skip_serializing_if = "Option::is_none")]
     heals: Option<u16>,
+    #[schemars(skip_serializing_if = "Option::is_none")]
+    max_range: Option<u32>,
+    #[schemars(skip_serializing_if = "Option::is_none")]
+    pellets: Option<u16>,
+    #[schemars(skip_serializing_if = "Option::is_none")]
+    breach: Option<u16>,
+    #[schemars(skip_serializing_if = "Option::is_none")]
+    fuse_ms: Option<Millis>,
+    #[schemars(skip_serializing_if = "Option::is_none")]
+    smoke_ms: Option<Millis>,
 }
 
 #[derive(schemars::JsonSchema)]

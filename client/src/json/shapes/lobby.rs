@@ -6,7 +6,9 @@ use wego_protocol::Stats;
 use wego_sim::Grid;
 
 use super::battle::GridName;
-use super::{Battle, Companion, Corpse, Death, Joining, Replay};
+use super::{
+    Battle, Companion, Corpse, Death, Decider, HireClass, Joining, ModeSide, Replay, Score, Ware,
+};
 use crate::json::id::{HexId, Id};
 use crate::json::written::Written;
 
@@ -85,6 +87,13 @@ shapes! {
         round_ms: Option<u32>,
         points: Option<u32>,
         maps: Vec<String>,
+        /// Whether it starts with round 0.
+        deployment: bool,
+        /// Empty for a plain fight between equal teams.
+        sides: Vec<ModeSide>,
+        /// What a squad can be built from.
+        classes: Vec<HireClass>,
+        shop: Vec<Ware>,
     }
 
     struct Squad {
@@ -122,6 +131,7 @@ shapes! {
         name: String,
         team: Id,
         own: bool,
+        /// Empty for one that he has built.
         squad: Option<String>,
         ready: bool,
         away: bool,
@@ -153,6 +163,9 @@ shapes! {
         players: Vec<String>,
         squads: Vec<SquadReport>,
         rounds: Option<u32>,
+        /// Empty if it had no objectives.
+        scores: Vec<Score>,
+        decided_by: Option<Decider>,
         while_away: bool,
         /// Whether its replay is kept: in the profile, or with a gateway by the client.
         replay: bool,

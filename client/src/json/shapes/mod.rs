@@ -25,6 +25,7 @@ mod battle;
 mod event;
 mod film;
 mod gear;
+mod goals;
 mod lobby;
 mod world;
 
@@ -32,5 +33,6 @@ pub(super) use self::battle::*;
 pub(super) use self::event::*;
 pub(super) use self::film::*;
 pub(super) use self::gear::*;
+pub(super) use self::goals::*;
 pub(super) use self::lobby::*;
 pub(super) use self::world::*;

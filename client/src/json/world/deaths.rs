@@ -8,6 +8,7 @@ use wego_sim::Knowledge;
 
 use super::chart::Chart;
 use crate::json::shapes::{self, Footage, KillerKind, LostItems};
+use crate::json::surroundings::Surroundings;
 use crate::json::{describe, film, gear};
 
 /// Each has the time at which it was told, from which its timers count.
@@ -68,7 +69,8 @@ impl Deaths {
         // Nothing is planned from it, so it is worth showing even if it is out of step.
         after.apply(&story, &update).ok();
         Some(Footage {
-            map: describe::map(&map.name, after.rules(), after.terrain(), after.landmarks()),
+            map: describe::map(&map.name, Surroundings::known(&after), after.landmarks()),
+            goals: Vec::new(),
             piles: gear::piles(&before),
             film: film::of_a_side(&before, &story, &after),
         })

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use wego_protocol::net::PeerId;
-use wego_protocol::{BattleId, Seat, ServerMessage};
+use wego_protocol::{BattleId, Edition, Seat, ServerMessage};
 
 use super::lineup::Lineup;
 use super::names::Names;
@@ -24,6 +24,8 @@ pub(in crate::hub) struct Account {
     pub(in crate::hub) peer: Option<PeerId>,
     /// Of the client that he last logged in with.
     pub(in crate::hub) instance: u64,
+    /// Of that client.
+    pub(in crate::hub) edition: Edition,
     pub(in crate::hub) place: Place,
     /// That of his last arena.
     lineup: Option<Arc<Lineup>>,
@@ -69,15 +71,27 @@ impl Accounts {
         self.get(account)?.peer
     }
 
+    /// One who is not known yet is held to it when he logs in.
+    pub(in crate::hub) fn edition_of(&self, account: &str) -> Edition {
+        self.get(account).map_or(Edition::LATEST, |known| known.edition)
+    }
+
     /// He keeps his place.
-    pub(super) fn connect(&mut self, account: Arc<str>, name: String, peer: PeerId, instance: u64) {
+    pub(super) fn connect(
+        &mut self,
+        account: Arc<str>,
+        name: String,
+        peer: PeerId,
+        (instance, edition): (u64, Edition),
+    ) {
         let place = self.place_of(&account);
         if matches!(place, Place::Idle | Place::Party(_)) {
             self.names.release(&account);
         }
         let name = self.names.take(&account, &name);
         let lineup = self.lineup_of(&account).cloned();
-        self.known.insert(account, Account { name, peer: Some(peer), instance, place, lineup });
+        self.known
+            .insert(account, Account { name, peer: Some(peer), instance, edition, place, lineup });
     }
 
     /// Says false for a session that was taken over, and so no longer speaks for its account.
@@ -92,8 +106,14 @@ impl Accounts {
     pub(super) fn add_absent(&mut self, account: Arc<str>, name: String) {
         if !self.known.contains_key(&account) {
             let name = self.names.take(&account, &name);
-            let absent =
-                Account { name, peer: None, instance: 0, place: Place::Idle, lineup: None };
+            let absent = Account {
+                name,
+                peer: None,
+                instance: 0,
+                edition: Edition::LATEST,
+                place: Place::Idle,
+                lineup: None,
+            };
             self.known.insert(account, absent);
         }
     }

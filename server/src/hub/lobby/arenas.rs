@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use wego_protocol::net::Entropy;
-use wego_protocol::{BattleId, Seat};
+use wego_protocol::{BattleId, Edition, Seat};
 use wego_sim::Seed;
 
 use super::accounts::{Accounts, Place};
@@ -25,11 +25,13 @@ pub(in crate::hub) struct Roster {
     pub(in crate::hub) accounts: Vec<Arc<str>>,
     /// Its seats are then kept only so that their players can see the end.
     pub(super) is_over: bool,
+    /// The least that a client must know to have a seat in it.
+    pub(super) edition: Edition,
 }
 
 impl Roster {
-    pub(super) fn new(mode: &str, accounts: Vec<Arc<str>>) -> Self {
-        Self { mode: mode.to_owned(), accounts, is_over: false }
+    pub(super) fn new(mode: &str, accounts: Vec<Arc<str>>, edition: Edition) -> Self {
+        Self { mode: mode.to_owned(), accounts, edition, is_over: false }
     }
 }
 
@@ -53,8 +55,14 @@ impl Arenas {
     ) {
         let entrant = |seat: Seat| {
             let account = party.account_in(seat).cloned().unwrap_or_default();
-            let (peer, squad) = (accounts.peer_of(&account), party.squad_in(seat).clone());
-            Entrant { info: party.player_in(seat, accounts), account, squad, peer }
+            let (peer, squad) = (accounts.peer_of(&account), party.squad_in(seat));
+            Entrant {
+                info: party.player_in(seat, accounts),
+                account,
+                squad,
+                peer,
+                strength: party.strength_in(seat),
+            }
         };
         let new = NewArena {
             mode: party.mode().clone(),
@@ -70,7 +78,7 @@ impl Arenas {
         let people = new.entrants.iter().filter(|entrant| !entrant.info.computer);
         let people = people.map(|it| (it.account.clone(), it.info.team)).collect();
         accounts.share_lineup(Lineup { battle, mode: new.mode.info.name.clone(), people });
-        self.add(battle, Roster::new(&new.mode.info.name, party.accounts()));
+        self.add(battle, Roster::new(&new.mode.info.name, party.accounts(), new.mode.edition));
         outbox.command(battle, Command::OpenArena(Box::new(new)));
     }
 

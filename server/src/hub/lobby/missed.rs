@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use wego_protocol::Scoreboard;
 use wego_protocol::lobby::Debrief;
 
 /// Past this, the oldest is forgotten.
@@ -11,14 +12,14 @@ const MAX_KEPT: usize = 10_000;
 /// One for each account. They are in memory only: the store has the result, but not the report.
 #[derive(Default)]
 pub(super) struct Missed {
-    by_account: HashMap<Arc<str>, (u64, Box<Debrief>)>,
+    by_account: HashMap<Arc<str>, (u64, Box<(Debrief, Scoreboard)>)>,
     by_age: BTreeMap<u64, Arc<str>>,
     /// How many there have been.
     count: u64,
 }
 
 impl Missed {
-    pub(super) fn keep(&mut self, account: Arc<str>, debrief: Box<Debrief>) {
+    pub(super) fn keep(&mut self, account: Arc<str>, debrief: Box<(Debrief, Scoreboard)>) {
         self.take(&account);
         self.count += 1;
         self.by_age.insert(self.count, account.clone());
@@ -30,7 +31,7 @@ impl Missed {
         }
     }
 
-    pub(super) fn take(&mut self, account: &str) -> Option<Box<Debrief>> {
+    pub(super) fn take(&mut self, account: &str) -> Option<Box<(Debrief, Scoreboard)>> {
         let (number, debrief) = self.by_account.remove(account)?;
         self.by_age.remove(&number);
         Some(debrief)
@@ -51,9 +52,9 @@ mod tests {
             let outcome = Outcome { ending: Ending::QUIET, winner: None };
             let (battle, seat) = (BattleId(number as u64), Seat(0));
             let debrief = Debrief { battle, mode, seat, players, outcome, report };
-            missed.keep(number.to_string().into(), Box::new(debrief));
+            missed.keep(number.to_string().into(), Box::new((debrief, Scoreboard::default())));
         }
-        let told = ["0", "1", "1"].map(|account| missed.take(account).map(|it| it.battle));
+        let told = ["0", "1", "1"].map(|account| missed.take(account).map(|it| it.0.battle));
         assert_eq!(told, [None, Some(BattleId(1)), None]);
         assert_eq!([missed.by_age.len(), missed.by_account.len()], [MAX_KEPT - 1; 2]);
     }

@@ -23,7 +23,9 @@ use std::sync::Arc;
 use metrics::gauge;
 use wego_protocol::lobby::Debrief;
 use wego_protocol::net::{Entropy, Moment, PeerId};
-use wego_protocol::{BattleId, ClientExtras, ClientMessage, Reason, ServerMessage};
+use wego_protocol::{
+    BattleId, ClientExtras, ClientMessage, Edition, Reason, Scoreboard, ServerExtras, ServerMessage,
+};
 
 use self::accounts::Accounts;
 use self::arenas::{Arenas, Roster};
@@ -113,6 +115,21 @@ impl Lobby {
         }
     }
 
+    /// The least that a client must know to go on from where he is.
+    pub(super) fn edition_needed(&self, account: &str) -> Edition {
+        let needed = match self.accounts.place_of(account) {
+            Place::Idle => None,
+            Place::Party(code) => {
+                self.matchmaking.private_room(code).map(|room| room.mode().edition)
+            }
+            Place::Arena(battle, _) => {
+                self.arenas.rosters().get(&battle).map(|roster| roster.edition)
+            }
+            Place::World { .. } => self.config.game.world.as_ref().map(|world| world.edition()),
+        };
+        needed.unwrap_or_default()
+    }
+
     pub(super) fn is_loading(&self, room: BattleId) -> bool {
         self.loading.underway().contains(&room)
     }
@@ -163,10 +180,17 @@ impl Lobby {
         peers.into_iter().for_each(|peer| self.outbox.send(Some(peer), message.clone()));
     }
 
-    pub(super) fn connect(&mut self, account: Arc<str>, name: String, peer: PeerId, instance: u64) {
-        self.accounts.connect(account.clone(), name, peer, instance);
+    /// `client` is its instance and its edition.
+    pub(super) fn connect(
+        &mut self,
+        account: Arc<str>,
+        name: String,
+        peer: PeerId,
+        client: (u64, Edition),
+    ) {
+        self.accounts.connect(account.clone(), name, peer, client);
         if let Some(debrief) = self.missed.take(&account) {
-            self.outbox.send(Some(peer), ServerMessage::Missed { debrief });
+            self.tell_missed(Some(peer), *debrief);
         }
         self.note_connection(&account, Some(peer), Moment::NEVER);
     }
@@ -201,7 +225,7 @@ impl Lobby {
         let (accounts, outbox) = (&mut self.accounts, &mut self.outbox);
         match (message, accounts.place_of(account)) {
             (QuickMatch { mode, squad }, Place::Idle) => {
-                self.seat(now, account, |it| it.quick_match(mode, squad))?
+                self.seat(now, account, |it| it.quick_match(mode, squad, extras.team_wanted))?
             }
             (CreateRoom { mode, squad }, Place::Idle) => {
                 self.seat(now, account, |it| it.create_room(mode, squad))?
@@ -210,7 +234,7 @@ impl Lobby {
                 self.seat(now, account, |it| it.join_room(code, squad, *team, !extras.choosing))?
             }
             (PlayComputer { mode, squad, timer }, Place::Idle) => {
-                self.seat(now, account, |it| it.play_computer(mode, squad, *timer))?
+                self.seat(now, account, |it| it.play_computer(mode, squad, *timer, extras))?
             }
             (Rematch { battle, .. }, Place::Idle) if self.arenas.is_running(*battle) => {
                 return Err(Reason::IN_BATTLE);
@@ -222,7 +246,14 @@ impl Lobby {
                 self.seat(now, account, |it| it.choose(code, *team, squad, *ready))?
             }
             (Choose { .. }, _) => return Err(Reason::NOT_SEATED),
-            (EnterWorld, Place::Idle) if self.config.game.world.is_none() => {
+            (EnterWorld, Place::Idle)
+                if self
+                    .config
+                    .game
+                    .world
+                    .as_ref()
+                    .is_none_or(|world| world.edition() > accounts.edition_of(account)) =>
+            {
                 return Err(Reason::NO_WORLD);
             }
             (EnterWorld, Place::Idle) => self.travellers.enter(account, accounts, outbox),
@@ -299,14 +330,20 @@ impl Lobby {
     }
 
     /// He is told at his next login, or now if he came back just too late for the room.
-    pub(super) fn note_missed(&mut self, account: Arc<str>, debrief: Box<Debrief>) {
+    pub(super) fn note_missed(&mut self, account: Arc<str>, debrief: Box<(Debrief, Scoreboard)>) {
         match self.accounts.peer_of(&account) {
             None => self.missed.keep(account, debrief),
-            peer if self.accounts.place_of(&account).room() == Some(debrief.battle) => {
-                self.outbox.send(peer, ServerMessage::Missed { debrief })
+            peer if self.accounts.place_of(&account).room() == Some(debrief.0.battle) => {
+                self.tell_missed(peer, *debrief)
             }
             Some(_) => {}
         }
+    }
+
+    fn tell_missed(&mut self, peer: Option<PeerId>, (debrief, scoreboard): (Debrief, Scoreboard)) {
+        let mut extras = ServerExtras::default();
+        extras.missed_scoreboard = scoreboard;
+        self.outbox.send_with(peer, ServerMessage::Missed { debrief: Box::new(debrief) }, extras);
     }
 
     pub(super) fn release_unless_needed(&mut self, accounts: Vec<String>) {
@@ -357,7 +394,10 @@ impl Lobby {
                     seated.push((account, info.name.clone(), Place::Arena(room, seat)));
                 }
                 let accounts = seated.iter().map(|(account, ..)| account.clone()).collect();
-                self.arenas.add(room, Roster::new(&arena.header.mode, accounts));
+                self.arenas.add(
+                    room,
+                    Roster::new(&arena.header.mode, accounts, arena.header.setup.edition()),
+                );
             } else if let Command::OpenLocation(location) = &command {
                 let place = Place::World { location: room, leaving: true };
                 seated.extend(location.saved.fighter_names().map(|(id, name)| (id, name, place)));

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use wego_content::game::{Mode, Squad};
 use wego_protocol::lobby::Pick;
 use wego_protocol::net::{Entropy, Moment};
-use wego_protocol::{PlayerInfo, Reason, Seat, Team};
+use wego_protocol::{PlayerInfo, Reason, Seat, Strength, Team};
 
 use super::accounts::Accounts;
 use super::lineup::Lineup;
@@ -53,6 +53,8 @@ enum Kind {
     Rematch(Arc<Lineup>),
     Solo {
         timer: bool,
+        /// `None` leaves it to the mode.
+        strength: Option<Strength>,
     },
 }
 
@@ -60,13 +62,16 @@ enum Kind {
 #[derive(Default)]
 pub(super) struct Choice {
     pub(super) team: Option<Team>,
-    pub(super) squad: Option<Arc<Squad>>,
+    /// A name, the text of a built squad, or nothing for the default.
+    pub(super) squad: Option<String>,
     pub(super) ready: Option<bool>,
 }
 
 struct Member {
     account: Arc<str>,
     squad: Arc<Squad>,
+    /// What he asked for, which may not be for the side that he has got.
+    wish: String,
     seat: Seat,
     /// False while he is choosing his team and squad.
     ready: bool,
@@ -91,8 +96,8 @@ impl Party {
     }
 
     /// It is complete with one member.
-    pub(super) fn solo(mode: Arc<Mode>, timer: bool) -> Self {
-        Self { mode, kind: Kind::Solo { timer }, members: Vec::new() }
+    pub(super) fn solo(mode: Arc<Mode>, timer: bool, strength: Option<Strength>) -> Self {
+        Self { mode, kind: Kind::Solo { timer, strength }, members: Vec::new() }
     }
 
     /// That of the battle whose rematch it is.
@@ -101,7 +106,7 @@ impl Party {
     }
 
     pub(super) fn has_timer(&self) -> bool {
-        !matches!(self.kind, Kind::Solo { timer: false })
+        !matches!(self.kind, Kind::Solo { timer: false, .. })
     }
 
     pub(in crate::hub) fn mode(&self) -> &Arc<Mode> {
@@ -134,8 +139,19 @@ impl Party {
     }
 
     /// A free seat has the computer's.
-    pub(super) fn squad_in(&self, seat: Seat) -> &Arc<Squad> {
-        self.member_in(seat).map_or(&self.mode.squads[0], |member| &member.squad)
+    pub(super) fn squad_in(&self, seat: Seat) -> Arc<Squad> {
+        self.member_in(seat)
+            .map_or_else(|| self.mode.computer_squad(seat), |member| member.squad.clone())
+    }
+
+    /// How well the computer plays a seat. A player's choice is for his opponents only.
+    pub(super) fn strength_in(&self, seat: Seat) -> Strength {
+        let team = self.team_of(seat);
+        let is_opponent = self.members.iter().all(|member| self.team_of(member.seat) != team);
+        match self.kind {
+            Kind::Solo { strength: Some(chosen), .. } if is_opponent => chosen,
+            _ => self.mode.side(team).map(|side| side.strength).unwrap_or_default(),
+        }
     }
 
     /// A free seat is the computer's.
@@ -145,40 +161,76 @@ impl Party {
         PlayerInfo { seat, team: self.team_of(seat), name, computer: known.is_none() }
     }
 
+    /// For a match that a backend arranges. `soldiers` take the place of the squad that he wishes for.
     pub(in crate::hub) fn add(
         &mut self,
-        account: Arc<str>,
-        squad: Arc<Squad>,
+        account: &Arc<str>,
+        wish: &str,
+        soldiers: Option<Squad>,
         team: Option<Team>,
     ) -> Result<(), Reason> {
-        let seat = self.free_seat(team)?;
-        self.members.push(Member { account, squad, seat, ready: true, kept_until: Moment::NEVER });
+        let team = team.or_else(|| self.free_seat_for(wish).map(|seat| self.team_of(seat)));
+        let team = Some(self.team_of(self.free_seat(team)?));
+        self.choose(account, Choice { team, squad: Some(wish.to_owned()), ready: None })?;
+        if let Some((member, soldiers)) = self.members.last_mut().zip(soldiers) {
+            member.squad = Arc::new(soldiers);
+        }
         Ok(())
     }
 
     /// Adds him unless he is a member. A refused choice changes nothing.
+    ///
+    /// A newcomer who names no team goes to one that can have his squad. If those are full, or he
+    /// changes his team later, he gets the default squad of the side that he is on.
     pub(super) fn choose(&mut self, account: &Arc<str>, choice: Choice) -> Result<(), Reason> {
         let Choice { team, squad, ready } = choice;
-        let Some(index) = self.members.iter().position(|member| member.account == *account) else {
-            self.add(account.clone(), self.mode.squads[0].clone(), team)?;
-            return self.choose(account, Choice { team, squad, ready });
+        let index = self.members.iter().position(|member| member.account == *account);
+        let known = index.map(|index| &self.members[index]);
+        let wish = squad.clone().or(known.map(|member| member.wish.clone())).unwrap_or_default();
+        let seat = match known.map(|member| member.seat) {
+            Some(seat) if team.is_none_or(|team| team == self.team_of(seat)) => seat,
+            _ => self
+                .free_seat_for(&wish)
+                .filter(|_| team.is_none())
+                .map_or_else(|| self.free_seat(team), Ok)?,
         };
-        if team.is_some_and(|team| team != self.team_of(self.members[index].seat)) {
-            self.members[index].seat = self.free_seat(team)?;
+        if squad.is_some() {
+            check_wish(
+                &self.mode,
+                (team.is_some() || known.is_some()).then(|| self.team_of(seat)),
+                &wish,
+            )?;
         }
-        let member = &mut self.members[index];
-        member.squad = squad.unwrap_or_else(|| member.squad.clone());
-        member.ready = ready.unwrap_or(member.ready);
+        let (ready, kept_until) =
+            (ready.or(known.map(|it| it.ready)), known.map(|it| it.kept_until));
+        let member = Member {
+            account: account.clone(),
+            squad: squad_or_default(&self.mode, seat, &wish),
+            wish,
+            seat,
+            ready: ready.unwrap_or(true),
+            kept_until: kept_until.unwrap_or(Moment::NEVER),
+        };
+        match index {
+            Some(index) => self.members[index] = member,
+            None => self.members.push(member),
+        }
         Ok(())
     }
 
     pub(super) fn picks(&self) -> Vec<Pick> {
         let pick = |member: &Member| {
             let index = self.mode.squads.iter().position(|it| Arc::ptr_eq(it, &member.squad));
-            let squad = self.mode.info.squads[index.unwrap_or(0)].clone();
+            let squad = index.map(|index| self.mode.info.squads[index].clone()).unwrap_or_default();
             Pick { seat: member.seat, squad, ready: member.ready, away: member.is_away() }
         };
         self.members.iter().map(pick).collect()
+    }
+
+    fn free_seat_for(&self, wish: &str) -> Option<Seat> {
+        let teams = (1..=self.mode.info.teams.into()).map(Team);
+        let fitting = teams.filter(|team| self.mode.squad_for(*team, wish).is_ok());
+        fitting.filter_map(|team| self.free_seat(Some(team)).ok()).min()
     }
 
     pub(super) fn free_seat(&self, team: Option<Team>) -> Result<Seat, Reason> {
@@ -226,22 +278,20 @@ impl Party {
             && self.members.iter().all(|member| member.ready && !member.is_away())
     }
 
-    /// Whether every map of its mode has a spawn for each soldier, whichever side his team gets.
-    pub(in crate::hub) fn fits_the_maps(&self) -> bool {
-        let mut sizes = vec![0; self.mode.info.teams.into()];
-        for seat in self.seats() {
-            sizes[self.team_of(seat).0 as usize - 1] += self.squad_in(seat).members.len();
-        }
-        let mut sides = self.mode.maps.iter().flat_map(|map| map.spawns.iter().take(sizes.len()));
-        sides.all(|cells| sizes.iter().all(|size| *size <= cells.len()))
+    /// Whether its squads can start on each map of its mode, whichever spawn their teams get.
+    pub(in crate::hub) fn check_squads(&self) -> Result<(), String> {
+        self.mode.try_squads(&Vec::from_iter(self.seats().map(|seat| self.squad_in(seat))))
     }
 
     /// Takes up an edited mode, unless its seats or squads are no longer the ones that were chosen.
     pub(super) fn reload(&mut self, edited: &Arc<Mode>) {
-        if edited.info == self.mode.info {
+        let seating =
+            |mode: &Mode| Vec::from_iter(mode.sides.iter().map(|it| (it.players, it.computers)));
+        if (&edited.info, edited.edition, seating(edited))
+            == (&self.mode.info, self.mode.edition, seating(&self.mode))
+        {
             for member in &mut self.members {
-                let index = self.mode.squads.iter().position(|old| Arc::ptr_eq(old, &member.squad));
-                member.squad = edited.squads[index.unwrap_or(0)].clone();
+                member.squad = squad_or_default(edited, member.seat, &member.wish);
             }
             self.mode = edited.clone();
         }
@@ -251,25 +301,52 @@ impl Party {
     fn computers(&self) -> usize {
         match self.kind {
             Kind::Queue => self.mode.info.computers.into(),
-            Kind::Private | Kind::Rematch(_) => 0,
+            Kind::Private | Kind::Rematch(_) => self.computers_of_sides(),
             Kind::Solo { .. } => self.mode.seats() - 1,
         }
+    }
+
+    fn computers_of_sides(&self) -> usize {
+        self.mode.sides.iter().map(|side| usize::from(side.computers)).sum()
     }
 
     /// Whether a person who wants this team can have this seat. Computers take whole teams where
     /// they can, so that people play together against them.
     fn offers(&self, seat: Seat, wanted: Option<Team>) -> bool {
         let (teams, team) = (usize::from(self.mode.info.teams), self.team_of(seat));
-        let for_people = teams - self.computers() / (self.mode.seats() / teams);
-        team.0 as usize <= for_people && wanted.is_none_or(|wanted| wanted == team)
+        let loose = if matches!(self.kind, Kind::Queue) {
+            self.computers() - self.computers_of_sides()
+        } else {
+            0
+        };
+        let for_people = teams - loose / usize::from(self.mode.info.players_per_team);
+        team.0 as usize <= for_people
+            && !self.mode.is_the_computers(seat)
+            && wanted.is_none_or(|wanted| wanted == team)
     }
 
     fn member_in(&self, seat: Seat) -> Option<&Member> {
         self.members.iter().find(|member| member.seat == seat)
     }
 
-    /// Seats go round the teams, so that players are spread evenly.
     fn team_of(&self, seat: Seat) -> Team {
-        Team(seat.0 % u32::from(self.mode.info.teams) + 1)
+        self.mode.team_of(seat)
     }
+}
+
+/// Whether this team can have the squad, or with `None` any team that people play.
+pub(super) fn check_wish(mode: &Mode, team: Option<Team>, wish: &str) -> Result<(), Reason> {
+    let sides = (1..)
+        .map(Team)
+        .zip(&mode.sides)
+        .filter(|(its, side)| side.players > 0 && team.is_none_or(|team| team == *its));
+    let answers = sides.map(|(team, _)| mode.squad_for(team, wish).map(drop));
+    // A side that knows what he means has the better answer.
+    let best =
+        answers.min_by_key(|answer| (answer.is_err(), *answer == Err(Reason::UNKNOWN_SQUAD)));
+    best.unwrap_or(Err(Reason::TEAM_FULL))
+}
+
+fn squad_or_default(mode: &Mode, seat: Seat, wish: &str) -> Arc<Squad> {
+    mode.squad_for(mode.team_of(seat), wish).unwrap_or_else(|_| mode.computer_squad(seat))
 }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use wego_content::game::Mode;
 use wego_protocol::net::Moment;
-use wego_protocol::{BattleId, Reason, ServerExtras, ServerMessage, Team};
+use wego_protocol::{BattleId, ClientExtras, Reason, ServerExtras, ServerMessage, Team};
 
 use super::accounts::Accounts;
 use super::matchmaking::{Matchmaking, room_listing};
 use super::outbox::{ClusterRequest, Outbox};
-use super::party::{Choice, Code, Party};
+use super::party::{Choice, Code, Party, check_wish};
 use crate::settings::Config;
 
 /// One player's request, with the parts of the lobby that it needs.
@@ -25,12 +26,22 @@ pub(super) struct Seating<'a> {
 }
 
 impl Seating<'_> {
-    pub(super) fn quick_match(mut self, mode: &str, squad: &str) -> Result<(), Reason> {
-        let mode = self.config.game.modes.get(mode)?;
+    pub(super) fn quick_match(
+        mut self,
+        mode: &str,
+        squad: &str,
+        team: Option<Team>,
+    ) -> Result<(), Reason> {
+        let mode = &self.mode(mode)?;
         let queue = self.matchmaking.queue(&mode.info.name);
         // A queue that gathered before a reload may still have the older mode.
         let mode = queue.map_or(mode, |(_, queue)| queue.mode()).clone();
-        let (squad, name) = (Some(mode.squad(squad)?), mode.info.name.clone());
+        self.check_edition(&mode)?;
+        check_wish(&mode, team, squad)?;
+        let team = team.filter(|_| queue.is_none_or(|(_, queue)| queue.free_seat(team).is_ok()));
+        // A side that the computer takes at once is not to be had either.
+        let team = team.filter(|_| Party::new(mode.clone(), false).free_seat(team).is_ok());
+        let (squad, name) = (Some(squad.to_owned()), mode.info.name.clone());
         let code = match queue {
             Some((code, _)) => code,
             None if self.is_full => return Err(Reason::BUSY),
@@ -41,7 +52,7 @@ impl Seating<'_> {
             }
         };
         self.tell_queued(code, name);
-        self.join(code, Choice { squad, ..Choice::default() })
+        self.join(code, Choice { team, squad, ready: None })
     }
 
     pub(super) fn play_computer(
@@ -49,19 +60,22 @@ impl Seating<'_> {
         mode: &str,
         squad: &str,
         timer: bool,
+        asked: &ClientExtras,
     ) -> Result<(), Reason> {
-        let mode = self.config.game.modes.get(mode)?.clone();
-        let (squad, name) = (Some(mode.squad(squad)?), mode.info.name.clone());
-        let code = self.open(Party::solo(mode, timer))?;
+        let (mode, team) = (self.mode(mode)?, asked.team_played);
+        check_wish(&mode, team, squad)?;
+        let (squad, name) = (Some(squad.to_owned()), mode.info.name.clone());
+        let code = self.open(Party::solo(mode, timer, asked.strength))?;
         if self.matchmaking.is_draining() {
             self.tell_queued(code, name);
         }
-        self.join(code, Choice { squad, ..Choice::default() })
+        self.join(code, Choice { team, squad, ready: None })
     }
 
     pub(super) fn create_room(mut self, mode: &str, squad: &str) -> Result<(), Reason> {
-        let mode = self.config.game.modes.get(mode)?.clone();
-        let squad = Some(mode.squad(squad)?);
+        let mode = self.mode(mode)?;
+        check_wish(&mode, None, squad)?;
+        let squad = Some(squad.to_owned());
         let code = self.open(Party::new(mode, true))?;
         self.join(code, Choice { squad, ..Choice::default() })
     }
@@ -76,8 +90,9 @@ impl Seating<'_> {
         let code = Code::parse(code).ok_or(Reason::UNKNOWN_ROOM)?;
         match self.matchmaking.private_room(code) {
             Some(party) => {
-                let squad = Some(party.mode().squad(squad)?);
-                self.join(code, Choice { team, squad, ready: Some(ready) })
+                self.check_edition(party.mode())?;
+                check_wish(party.mode(), team, squad)?;
+                self.join(code, Choice { team, squad: Some(squad.to_owned()), ready: Some(ready) })
             }
             None if self.in_cluster => {
                 self.outbox
@@ -94,15 +109,18 @@ impl Seating<'_> {
             let team = room.lineup().and_then(|lineup| lineup.team_of(self.account));
             let team =
                 Some(team.ok_or(Reason::UNKNOWN_ROOM)?).filter(|_| room.free_seat(team).is_ok());
-            let squad = Some(room.mode().squad(squad)?);
+            self.check_edition(room.mode())?;
+            let squad = wish_again(room.mode(), team, squad)?;
             return self.join(code, Choice { team, squad, ready: None });
         }
         let lineup = self.accounts.lineup_of(self.account).filter(|his| his.battle == battle);
         let lineup = lineup.ok_or(Reason::UNKNOWN_ROOM)?.clone();
-        let mode = self.config.game.modes.get(&lineup.mode)?.clone();
+        let mode = self.mode(&lineup.mode)?;
         // A reload may have taken his team away.
-        let team = lineup.team_of(self.account).filter(|team| team.0 <= mode.info.teams.into());
-        let squad = Some(mode.squad(squad)?);
+        let team = lineup
+            .team_of(self.account)
+            .filter(|team| mode.side(*team).is_some_and(|side| side.players > 0));
+        let squad = wish_again(&mode, team, squad)?;
         let code = self.open(Party::for_rematch(mode, lineup))?;
         self.join(code, Choice { team, squad, ready: None })
     }
@@ -115,8 +133,8 @@ impl Seating<'_> {
         squad: &str,
         ready: Option<bool>,
     ) -> Result<(), Reason> {
-        let mode = self.matchmaking.private_room(code).ok_or(Reason::NOT_SEATED)?.mode();
-        let squad = (!squad.is_empty()).then(|| mode.squad(squad)).transpose()?;
+        self.matchmaking.private_room(code).ok_or(Reason::NOT_SEATED)?;
+        let squad = (!squad.is_empty()).then(|| squad.to_owned());
         self.join(code, Choice { team, squad, ready })
     }
 
@@ -125,6 +143,17 @@ impl Seating<'_> {
         owner.filter(|(owner, _)| *owner == self.account).ok_or(Reason::NOT_OWNER)?;
         self.matchmaking.start(code, self.accounts, self.outbox);
         Ok(())
+    }
+
+    fn mode(&self, name: &str) -> Result<Arc<Mode>, Reason> {
+        self.config.game.modes.offered(name, self.accounts.edition_of(self.account)).cloned()
+    }
+
+    /// A client that is too old has not been told of the mode, and knows no better reason.
+    fn check_edition(&self, mode: &Mode) -> Result<(), Reason> {
+        (mode.edition <= self.accounts.edition_of(self.account))
+            .then_some(())
+            .ok_or(Reason::UNKNOWN_MODE)
     }
 
     fn open(&mut self, party: Party) -> Result<Code, Reason> {
@@ -146,4 +175,10 @@ impl Seating<'_> {
     fn join(self, code: Code, choice: Choice) -> Result<(), Reason> {
         self.matchmaking.choose(code, self.account, choice, self.accounts, self.outbox)
     }
+}
+
+/// For a rematch. A squad that is for another side than his gives way to the default.
+fn wish_again(mode: &Mode, team: Option<Team>, wish: &str) -> Result<Option<String>, Reason> {
+    check_wish(mode, None, wish)?;
+    Ok(check_wish(mode, team, wish).is_ok().then(|| wish.to_owned()))
 }

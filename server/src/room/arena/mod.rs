@@ -1,7 +1,7 @@
 //! An arena: one battle between fixed teams, whose absent players forfeit.
 
 mod attendance;
-mod deploy;
+
 mod progress;
 mod stored;
 
@@ -11,15 +11,18 @@ pub(crate) use stored::{SavedArena, StoredArena};
 use std::sync::Arc;
 
 use metrics::counter;
+use wego_content::game::Draw;
 use wego_content::hash::sha256;
 use wego_content::replay::Header;
 use wego_protocol::lobby::{Debrief, Departure, Report};
-use wego_protocol::net::{Moment, PeerId};
-use wego_protocol::{BattleId, ClientMessage, Ending, Outcome, PlayerInfo, Refusal, Seat, Team};
+use wego_protocol::net::{Entropy, Moment, PeerId};
+use wego_protocol::{
+    BattleId, ClientMessage, Ending, Outcome, PlayerInfo, Refusal, Seat, Strength, Team,
+};
 use wego_sim::{Battle, Round, Seed, SetupError, Tactics};
 
 use self::attendance::Attendance;
-use self::deploy::deploy;
+
 use super::core::{RoomCore, RoomKind};
 use super::output::Outbox;
 use super::player::{Occupant, Player};
@@ -148,8 +151,10 @@ impl Arena {
         new: NewArena,
         settings: RoomSettings,
     ) -> Result<Self, SetupError> {
-        let setup = deploy(&new);
-        let NewArena { mode, config, seed, entrants, timer, .. } = new;
+        let NewArena { mode, config, seed, spawn_seed, entrants, timer } = new;
+        let mut dice = Entropy::seeded(spawn_seed);
+        let squads = entrants.iter().map(|entrant| &*entrant.squad);
+        let setup = Draw::new(&mode, |bound| dice.below(bound)).setup(&mode, seed, squads);
         let settings = settings.under(&config).with_timer(timer);
         let has_computers = entrants.iter().any(|entrant| entrant.info.computer);
         let lane = Lane::of(&setup.map, setup.soldiers.len(), has_computers);
@@ -157,7 +162,9 @@ impl Arena {
         let player = |entrant: Entrant| {
             let occupant = match entrant.peer {
                 Some(peer) => Occupant::Connected(peer),
-                None if entrant.info.computer => computer(seed, entrant.info.seat),
+                None if entrant.info.computer => {
+                    computer(seed, entrant.info.seat, entrant.strength)
+                }
                 None => Occupant::Away(forfeit),
             };
             Player::new(entrant.info, entrant.account, occupant)
@@ -200,7 +207,7 @@ impl Arena {
             (saved.accounts().clone(), settings.with_timer(!saved.is_untimed));
         let player = |(info, (account, seated)): (PlayerInfo, (Arc<str>, bool))| {
             let occupant = match (info.computer, seated) {
-                (true, _) => computer(setup.seed, info.seat),
+                (true, _) => computer(setup.seed, info.seat, saved.strength_of(info.seat)),
                 (false, true) => Occupant::Away(now),
                 (false, false) => Occupant::Left,
             };
@@ -366,7 +373,10 @@ impl Arena {
                 outcome: end.outcome,
                 report: end.report.clone(),
             };
-            outbox.push(Output::Missed(player.account().clone(), Box::new(debrief)));
+            outbox.push(Output::Missed(
+                player.account().clone(),
+                Box::new((debrief, end.scoreboard.clone())),
+            ));
         }
     }
 
@@ -402,6 +412,7 @@ impl Arena {
     }
 
     fn commit(&mut self, mut commit: Commit, outcome: Option<Outcome>) {
+        commit.result = outcome.map(|outcome| self.rounds.result(outcome, &mut self.core));
         let people = self.core.players.people();
         let seated = people.clone().filter(|player| player.is_seated());
         commit.seated = seated.map(|player| player.account().clone()).collect();
@@ -410,12 +421,12 @@ impl Arena {
                 .map(|player| (player.account().to_string(), player.info().name.clone()))
                 .collect();
         }
-        commit.result = outcome.map(|outcome| self.rounds.result(outcome, &self.core));
+
         self.core.outbox.commit(commit);
     }
 }
 
-fn computer(seed: Seed, seat: Seat) -> Occupant {
+fn computer(seed: Seed, seat: Seat, strength: Strength) -> Occupant {
     let own_seed = sha256(&[b"tactics", seed.0.as_slice(), &seat.0.to_be_bytes()].concat());
-    Occupant::Computer(Box::new(Tactics::new(Seed(own_seed))))
+    Occupant::Computer(Box::new(Tactics::new(Seed(own_seed)).with_strength(strength)))
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{bail, ensure};
 use serde::{Deserialize, Serialize};
 use wego_content::replay::{Header, Replay};
-use wego_protocol::Seat;
+use wego_protocol::{Seat, Strength};
 use wego_sim::{Map, Rules, Snapshot};
 
 use super::attendance::Attendance;
@@ -31,6 +31,9 @@ pub(crate) struct SavedArena {
     pub(super) attendance: Box<Attendance>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) is_untimed: bool,
+    /// Of the computers that do not play at the usual one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    strengths: Vec<(Seat, Strength)>,
 
     // The first release stored these three here, and no progress.
     #[serde(default, skip_serializing)]
@@ -52,6 +55,12 @@ impl SavedArena {
             yet_to_come: yet_to_come.to_vec(),
             attendance: Box::new(attendance.clone()),
             is_untimed: room.settings.is_untimed,
+            strengths: room
+                .players
+                .all()
+                .filter_map(|it| Some((it.seat(), it.strength()?)))
+                .filter(|(_, it)| *it != Strength::default())
+                .collect(),
             snapshot,
             resigned,
             last_results,
@@ -60,6 +69,10 @@ impl SavedArena {
 
     pub(super) fn accounts(&self) -> &Accounts {
         &self.accounts
+    }
+
+    pub(super) fn strength_of(&self, seat: Seat) -> Strength {
+        self.strengths.iter().find(|(his, _)| *his == seat).map(|(_, it)| *it).unwrap_or_default()
     }
 
     fn take_old_progress(&mut self) -> Option<(Snapshot, BetweenRounds)> {

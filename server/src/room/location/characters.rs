@@ -147,6 +147,10 @@ impl Characters {
         self.0.entry(id).and_modify(|character| character.truce.charge(planning_ms, dragged, date));
     }
 
+    pub(super) fn keep_red_until(&mut self, id: SoldierId, date: u64) {
+        self.0.entry(id).and_modify(|character| character.red_until = Some(date));
+    }
+
     /// RED ends with the battle.
     pub(super) fn end_red_marks(&mut self) {
         self.0.values_mut().for_each(|character| character.red_until = None);

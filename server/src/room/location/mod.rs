@@ -543,8 +543,8 @@ impl Location {
         self.send_scenes();
     }
 
-    fn result(&self, rounds: &Rounds, outcome: Outcome) -> BattleResult {
-        BattleResult { players: self.conduct.accounts(), ..rounds.result(outcome, &self.core) }
+    fn result(&mut self, rounds: &Rounds, outcome: Outcome) -> BattleResult {
+        BattleResult { players: self.conduct.accounts(), ..rounds.result(outcome, &mut self.core) }
     }
 
     /// Ends what a panic interrupted, and keeps a replay with the plans or orders that led to it.

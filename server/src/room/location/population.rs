@@ -220,6 +220,13 @@ impl Population {
             if let Happening::Dropped { pile, .. } = fact.what {
                 self.piles.note_drop(pile, corpse_until, &mut self.items, context);
             }
+            // A mark for a miss starts no battle, so none will end it.
+            if let (Happening::Marked { red: true }, Some(soldier), false) =
+                (&fact.what, fact.soldier, in_battle || room.battle.is_alarmed())
+            {
+                self.characters
+                    .keep_red_until(soldier, date + settings.scaled(context.world.red_ms));
+            }
         }
         self.note_emptied_corpses(date, played, room, context);
         for soldier in &played.departed {

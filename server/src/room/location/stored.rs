@@ -114,7 +114,13 @@ impl SavedLocation {
             let players: BTreeMap<_, _> = present.chain(fight.conduct.accounts()).collect();
             let players = players.into_iter().collect();
             let (battle, place) = (fight.id, header.mode);
-            result = Some(BattleResult { battle, place, outcome: ABORTED, players });
+            result = Some(BattleResult {
+                battle,
+                place,
+                outcome: ABORTED,
+                players,
+                scoreboard: Default::default(),
+            });
         }
         let commit = commits.next(Some(Saved::Location(Self::new(&self.roster(), None)).to_json()));
         let commit = Commit { result, clears_log: true, hands_over, ..commit };

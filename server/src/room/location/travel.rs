@@ -98,7 +98,13 @@ impl Travel {
             }
         }
         (self.next_batch, self.active) = (now + BATCH_MS, false);
-        let soonest = room.battle.due_times().into_iter().map(|(_, due)| due).min();
+        let soonest = room
+            .battle
+            .due_times()
+            .into_iter()
+            .map(|(_, due)| due)
+            .chain(room.battle.next_hazard())
+            .min();
         self.next_action = soonest.map_or(Moment::NEVER, |due| self.began + due.0.into());
     }
 

@@ -189,8 +189,7 @@ fn write_outcomes(session: &mut Session, commits: &[&Commit]) -> anyhow::Result<
             serde_json::to_string(&result.players)?,
         );
         session.query(
-            "INSERT INTO results VALUES (NULL, $1, floor(extract(epoch FROM now())), $2, $3, $4, $5) ON CONFLICT DO NOTHING",
-            &[&(result.battle.0 as i64), &result.place, &result.ending(), &winner, &players],
+            "INSERT INTO results VALUES (NULL, $1, floor(extract(epoch FROM now())), $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING", &[&(result.battle.0 as i64), &result.place, &result.ending(), &winner, &players, &result.scoreboard()],
         )?;
     }
     Ok(())

@@ -16,7 +16,7 @@ const TABLES: [(&str, &str); 9] = [
     ("logs", "room, sequence, bytes, progress"),
     ("holders", "key, kind, location, document"),
     ("items", "id, kind"),
-    ("results", "number, battle, finished, place, ending, winner, players"),
+    ("results", "number, battle, finished, place, ending, winner, players, scoreboard"),
     ("sanctions", "account, kind, until, reason"),
     ("parcels", "account, key, pending, document"),
     ("set_aside", "subject, since, cause, document, log, progress"),

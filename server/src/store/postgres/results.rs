@@ -6,7 +6,7 @@ use wego_protocol::BattleId;
 use super::NUMBERING_LOCK;
 use super::link::Session;
 use super::records::whole;
-use crate::store::{FinishedBattle, Subject, read_document};
+use crate::store::{FinishedBattle, Scores, Subject, read_document};
 
 /// How many older results get their numbers ahead of one that is asked for by its battle.
 const NUMBERED_AHEAD: u32 = 1000;
@@ -57,5 +57,6 @@ pub(super) fn read(row: &Row) -> anyhow::Result<FinishedBattle> {
         ending: row.get(4),
         winner: row.get::<_, Option<i64>>(5).map(|team| team as u32),
         players: read_document(row.get::<_, &str>(6).as_bytes(), || Subject::Result(cursor))?,
+        scores: Scores::read(row.get::<_, Option<&str>>(7).map(str::as_bytes), cursor)?,
     })
 }

@@ -31,3 +31,6 @@ ALTER TABLE wego ADD public_key text;
 
 -- The results that wait for a number, in the order in which they get one.
 CREATE INDEX unread_results ON results (finished, battle) WHERE number IS NULL;
+
+-- Each team's points and the objective that ended the battle, as JSON. NULL without objectives.
+ALTER TABLE results ADD scoreboard text;

@@ -396,13 +396,14 @@ fn write(transaction: &Transaction<'_>, commit: &Commit) -> anyhow::Result<()> {
     if let Some(result) = &commit.result {
         let (ending, winner) = (result.ending(), result.outcome.winner.map(|team| team.0));
         run(
-            "INSERT OR IGNORE INTO results VALUES (NULL, ?, unixepoch(), ?, ?, ?, ?)",
+            "INSERT OR IGNORE INTO results VALUES (NULL, ?, unixepoch(), ?, ?, ?, ?, ?)",
             params![
                 result.battle.0 as i64,
                 result.place,
                 ending,
                 winner,
-                serde_json::to_string(&result.players)?
+                serde_json::to_string(&result.players)?,
+                result.scoreboard()
             ],
         )?;
     }

@@ -8,7 +8,7 @@ use super::{Sqlite, character, put_holder};
 use crate::store::damage::Refusal;
 use crate::store::{
     AccountRecord, ChangeState, FinishedBattle, Holder, ItemChange, Penalty, Records, Sanction,
-    Subject, read_document,
+    Scores, Subject, read_document,
 };
 
 impl Records for Sqlite {
@@ -158,7 +158,7 @@ fn results(
     values: impl Params,
 ) -> anyhow::Result<Vec<FinishedBattle>> {
     let mut query = connection.prepare_cached(&format!(
-        "SELECT number, battle, finished, place, ending, winner, players FROM results
+        "SELECT number, battle, finished, place, ending, winner, players, scoreboard FROM results
          WHERE '{{\"result\":' || number || '}}' NOT IN (SELECT subject FROM set_aside) AND {condition}"
     ))?;
     let rows = query.query_and_then(values, |row| {
@@ -171,6 +171,7 @@ fn results(
             ending: row.get(4)?,
             winner: row.get(5)?,
             players: read_document(row.get_ref(6)?.as_bytes()?, || Subject::Result(cursor))?,
+            scores: Scores::read(row.get_ref(7)?.as_bytes_or_null()?, cursor)?,
         })
     })?;
     rows.collect()

@@ -19,3 +19,6 @@ CREATE TABLE server_key (
 
 -- The part of an arena's state that each round changes. That of its last row holds.
 ALTER TABLE logs ADD progress BLOB NOT NULL DEFAULT x'';
+
+-- Each team's points and the objective that ended the battle, as JSON. NULL without objectives.
+ALTER TABLE results ADD scoreboard TEXT;

@@ -4,7 +4,7 @@ use wego_protocol::{ItemKind, Pose, Presence, SeenSoldier, SoldierId};
 
 use crate::sides::Sides;
 use crate::soldiers::Actor;
-use crate::{Happening, Rules};
+use crate::{Abilities, Happening};
 
 /// How each of them appears now. They must be sorted by id.
 pub(super) fn of_all(actors: &[Actor<'_>], sides: &Sides) -> Vec<Appearance> {
@@ -24,6 +24,7 @@ pub(crate) struct Appearance {
     side: usize,
     pose: Pose,
     health: u16,
+    full_health: u16,
     weapon: Option<ItemKind>,
     armor: [Option<ItemKind>; 6],
     red: bool,
@@ -42,6 +43,7 @@ impl Appearance {
             side,
             pose: *actor.pose,
             health: actor.vitals.health,
+            full_health: actor.abilities.health,
             weapon,
             armor,
             red: actor.red.0,
@@ -85,12 +87,16 @@ impl Appearance {
         self.audience[side] = false;
     }
 
-    pub(super) fn health_for(&self, rules: &Rules, side: usize) -> u16 {
-        if side == self.side { self.health } else { rules.rough_health(self.health) }
+    pub(super) fn health_for(&self, side: usize) -> u16 {
+        if side == self.side {
+            self.health
+        } else {
+            Abilities::rough_health(self.full_health, self.health)
+        }
     }
 
-    pub(super) fn as_seen(&self, rules: &Rules, side: usize, presence: Presence) -> SeenSoldier {
-        let health = self.health_for(rules, side);
+    pub(super) fn as_seen(&self, side: usize, presence: Presence) -> SeenSoldier {
+        let health = self.health_for(side);
         SeenSoldier {
             id: self.id,
             presence,
@@ -107,6 +113,7 @@ impl Appearance {
             Happening::Turn { facing } => self.pose.facing = facing,
             Happening::Step { cell, .. } => self.pose.cell = cell,
             Happening::Posed { posture } => self.pose.posture = posture,
+            Happening::Deployed { pose } => self.pose = pose,
             Happening::Marked { red } => self.red = red,
             Happening::Struck { health, .. } | Happening::Healed { health } => self.health = health,
             Happening::Outfitted { weapon, armor } => (self.weapon, self.armor) = (weapon, armor),

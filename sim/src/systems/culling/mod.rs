@@ -21,14 +21,35 @@ pub(crate) fn appearances(soldiers: &mut Soldiers, sides: &Sides) -> Vec<Appeara
 
 /// Goes through the log, starting from how soldiers appeared before it.
 pub(crate) fn run(field: &mut Field, mut appearances: Vec<Appearance>) -> Vec<Dispatch> {
-    let Field { setting, soldiers, objects, sides, log, .. } = field;
+    let Field { setting, soldiers, objects, scenery, contest, deployment, sides, log, .. } = field;
     let mut narrators: Vec<_> = sides.iter().map(|side| Narrator::new(side.team())).collect();
+    let mut is_after_a_fuse = false;
     for fact in log.facts() {
-        tell(&setting.rules, fact, &mut appearances, &mut narrators);
+        match fact.what {
+            Happening::FuseBurnt { .. } => is_after_a_fuse = true,
+            Happening::Shot { .. } | Happening::Threw { .. } => is_after_a_fuse = false,
+            Happening::Scored { team, points, .. } => {
+                let may_know =
+                    |side: Team| contest.as_ref().is_some_and(|it| it.shows_score(team, side));
+                let told = narrators.iter_mut().filter(|narrator| may_know(narrator.team()));
+                told.for_each(|narrator| {
+                    narrator.tell(fact.ms, None, EventKind::Scored { team, points })
+                });
+            }
+            _ => {}
+        }
+        tell(&setting.rules, (fact, is_after_a_fuse), &mut appearances, &mut narrators);
     }
-    let survey = Survey::new(setting, soldiers, objects, sides);
+    let goals =
+        contest.as_ref().map(|it| it.goals((setting, scenery.terrain()), soldiers, objects));
+    let survey = Survey::new(setting, scenery.terrain(), soldiers, objects, sides);
     let dispatch = |(index, (side, narrator)): (usize, (&mut Side, Narrator))| {
-        let new = survey.view_of(index, side, &narrator);
+        let mut new = survey.view_of(index, side, &narrator);
+        if let Some((contest, goals)) = contest.as_ref().zip(goals.as_ref()) {
+            (new.view.goals, new.view.scores) = contest.as_told_to(side.team(), goals);
+        }
+        let zone = deployment.zone(side.team()).iter().copied();
+        new.view.deployment = zone.filter(|cell| side.terrain().is_free(*cell)).collect();
         let is_gone = setting.is_location() && new.view.comrades.is_empty();
         let last_view = is_gone.then(|| Box::new(side.copy_of_whole_view()));
         let update = side.replace_view(new);
@@ -41,7 +62,13 @@ fn position(appearances: &[Appearance], id: SoldierId) -> Option<usize> {
     appearances.binary_search_by_key(&id, |soldier| soldier.id()).ok()
 }
 
-fn tell(rules: &Rules, fact: &Fact, appearances: &mut [Appearance], narrators: &mut [Narrator]) {
+/// The wounds that come after a fuse do not tell who threw the grenade.
+fn tell(
+    rules: &Rules,
+    (fact, is_after_a_fuse): (&Fact, bool),
+    appearances: &mut [Appearance],
+    narrators: &mut [Narrator],
+) {
     let Some(subject) = fact.soldier.and_then(|id| position(appearances, id)) else {
         return tell_of_the_field(fact, narrators);
     };
@@ -51,13 +78,16 @@ fn tell(rules: &Rules, fact: &Fact, appearances: &mut [Appearance], narrators: &
     if let Happening::Sighted { team } | Happening::Lost { team } = fact.what {
         let side = narrators.partition_point(|narrator| narrator.team() < team);
         let sighted = matches!(fact.what, Happening::Sighted { .. });
-        return tell_of_sight(rules, ms, soldier, (side, &mut narrators[side]), sighted);
+        return tell_of_sight(ms, soldier, (side, &mut narrators[side]), sighted);
     }
     let soldier = &appearances[subject];
     for side in soldier.audience() {
         let narrator = &mut narrators[side];
+        let is_unowned = is_after_a_fuse && matches!(fact.what, Happening::Struck { .. });
         let sees = |id: SoldierId| {
-            position(appearances, id).is_some_and(|other| appearances[other].is_seen_by(side))
+            !is_unowned
+                && position(appearances, id)
+                    .is_some_and(|other| appearances[other].is_seen_by(side))
         };
         match fact.what {
             Happening::Turn { facing } => narrator.tell_beat(ms, soldier.id(), facing, None),
@@ -72,15 +102,14 @@ fn tell(rules: &Rules, fact: &Fact, appearances: &mut [Appearance], narrators: &
             }
         }
         if fact.what == Happening::Died {
-            narrator.remember(soldier.as_seen(rules, side, Presence::Dead), soldier.armor());
+            narrator.remember(soldier.as_seen(side, Presence::Dead), soldier.armor());
         } else if fact.what == Happening::Left {
-            narrator.remember(soldier.as_seen(rules, side, Presence::LastSeen), soldier.armor());
+            narrator.remember(soldier.as_seen(side, Presence::LastSeen), soldier.armor());
         }
     }
 }
 
 fn tell_of_sight(
-    rules: &Rules,
     ms: Millis,
     soldier: &mut Appearance,
     (side, narrator): (usize, &mut Narrator),
@@ -89,12 +118,12 @@ fn tell_of_sight(
     if sighted {
         soldier.show_to(side);
         let SeenSoldier { pose, health, weapon, red, .. } =
-            soldier.as_seen(rules, side, Presence::InSight);
+            soldier.as_seen(side, Presence::InSight);
         narrator.tell(ms, Some(soldier.id()), EventKind::Sighted { pose, health, weapon, red });
     } else {
         soldier.hide_from(side);
         narrator.tell(ms, Some(soldier.id()), EventKind::Lost);
-        narrator.remember(soldier.as_seen(rules, side, Presence::LastSeen), soldier.armor());
+        narrator.remember(soldier.as_seen(side, Presence::LastSeen), soldier.armor());
     }
 }
 
@@ -112,6 +141,12 @@ fn tell_of_the_field(fact: &Fact, narrators: &mut [Narrator]) {
         Happening::FoundObstacle { team, cell, ground } => {
             tell_team(team, &|narrator| narrator.tell_of_obstacle(fact.ms, cell, ground));
         }
+        Happening::SawTerrain { team, fixture } => tell_team(team, &|narrator| {
+            narrator.tell(fact.ms, None, EventKind::TerrainChanged { fixture })
+        }),
+        Happening::FoundHazard { team, hazard } => tell_team(team, &|narrator| {
+            narrator.tell(fact.ms, None, EventKind::FoundHazard { hazard })
+        }),
         Happening::FoundPile { team, pile, cell, corpse } => tell_team(team, &|narrator| {
             narrator.tell(fact.ms, None, EventKind::FoundPile { pile, cell, corpse })
         }),
@@ -127,7 +162,7 @@ fn perceive(
     side: usize,
     sees: impl Fn(SoldierId) -> bool,
 ) -> Option<EventKind> {
-    let (own, health) = (subject.is_of(side), subject.health_for(rules, side));
+    let (own, health) = (subject.is_of(side), subject.health_for(side));
     Some(match *what {
         Happening::Posed { posture } => EventKind::Posed { posture },
         Happening::Shot { weapon, mode, overwatch, cell, target } => {
@@ -149,6 +184,7 @@ fn perceive(
         Happening::Blocked { cell, by } if own => {
             EventKind::Blocked { cell, by: sees(by).then_some(by) }
         }
+        Happening::Deployed { pose } if own => EventKind::Deployed { pose },
         Happening::Did { deed } if own => EventKind::Did { deed },
         Happening::Dropped { .. } if own => EventKind::Did { deed: Deed::DROPPED },
         Happening::Skipped { order, reason } if own => EventKind::Skipped { order, reason },

@@ -54,6 +54,7 @@ impl KnownSoldier<'_> {
 impl<'a> Survey<'a> {
     pub(super) fn new(
         setting: &'a Setting,
+        terrain: &'a Terrain,
         soldiers: &'a mut Soldiers,
         objects: &'a Objects,
         sides: &Sides,
@@ -61,7 +62,7 @@ impl<'a> Survey<'a> {
         let actors = soldiers.by_id();
         Self {
             rules: &setting.rules,
-            terrain: setting.map.terrain(),
+            terrain,
             appearances: appearance::of_all(&actors, sides),
             actors,
             objects,
@@ -92,7 +93,7 @@ impl<'a> Survey<'a> {
         view.items.reserve(side.view().items.len());
         for actor in &own {
             let (id, hand, standing) = (actor.who.id, actor.kit.hand(), actor.standing.clone());
-            view.comrades.push(Comrade { id, stats: *actor.stats, hand, standing });
+            view.comrades.push(Comrade { id, stats: actor.abilities.stats, hand, standing });
             let carried = actor.kit.items();
             view.items.extend(carried.map(|(slot, item)| PlacedItem {
                 item: item.clone(),
@@ -101,6 +102,15 @@ impl<'a> Survey<'a> {
         }
         self.add_piles(&mut view, side.piles(), &own);
         view.items.sort_unstable_by_key(|placed| placed.item.id);
+        for actor in &self.actors {
+            if let Some(class) =
+                actor.who.class.as_deref().filter(|_| view.soldier(actor.who.id).is_some())
+            {
+                view.classes.push((actor.who.id, class.clone()));
+            }
+        }
+        view.fixtures = side.scenery().fixtures().to_vec();
+        view.hazards = side.scenery().hazards().to_vec();
         NewView { view, profiles }
     }
 
@@ -108,7 +118,9 @@ impl<'a> Survey<'a> {
     fn add_piles(&self, view: &mut View, known: &[Pile], comrades: &[&Actor<'_>]) {
         let in_view = |cell: Cell| {
             let lying = Pose { cell, posture: Posture::Prone, ..Pose::default() };
-            comrades.iter().any(|actor| self.rules.sees(self.terrain, *actor.pose, lying))
+            comrades.iter().any(|actor| {
+                self.rules.sees_within(actor.abilities.sight, self.terrain, *actor.pose, lying)
+            })
         };
         view.piles = known.to_vec();
         // A side learns that a pile is gone only by seeing the place.
@@ -152,9 +164,8 @@ impl<'a> Survey<'a> {
         for (actor, appearance) in self.actors.iter().zip(&self.appearances) {
             let id = appearance.id();
             let in_sight = actor.vitals.alive && appearance.is_seen_by(side);
-            let now = in_sight.then(|| {
-                (appearance.as_seen(self.rules, side, Presence::InSight), appearance.armor())
-            });
+            let now =
+                in_sight.then(|| (appearance.as_seen(side, Presence::InSight), appearance.armor()));
             let Some((seen, armor)) = now.or_else(|| narrator.last_seen(id)) else { continue };
             while let Some(before) = older.next_if(|before| before.id < id) {
                 known.extend(remembered(before));

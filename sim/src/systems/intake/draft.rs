@@ -1,8 +1,9 @@
 //! One soldier's queue, checked order by order from a moving cursor.
 
 use wego_protocol::limits::MAX_ORDERS;
-use wego_protocol::{Cell, LongRoute, Order, Pose, Reason, Seat, SoldierId, Standing, Stats};
+use wego_protocol::{Cell, LongRoute, Order, Pose, Reason, Seat, SoldierId, Standing};
 
+use crate::Abilities;
 use crate::knowledge::Known;
 use crate::orders::{AnyOrder, PlanCursor, moves};
 use crate::soldiers::{Agenda, Kit, Loadout, Route, Work};
@@ -25,8 +26,15 @@ impl Draft {
         else {
             return Err(Reason::NOT_YOURS);
         };
-        let cursor = PlanCursor::new(seen, comrade.stats, Loadout::in_view(view, soldier));
-        Ok(Self { soldier, cursor, agenda: Agenda::new(rules), orders: 0, out_of_points: false })
+        let abilities = Abilities::new(rules, comrade.stats, view.class(soldier));
+        let cursor = PlanCursor::new(seen, abilities, Loadout::in_view(view, soldier));
+        Ok(Self {
+            soldier,
+            cursor,
+            agenda: Agenda::new(rules, &abilities),
+            orders: 0,
+            out_of_points: false,
+        })
     }
 
     /// The next leg of a long route, and a standing watch, for a soldier with no new order.
@@ -64,6 +72,9 @@ impl Draft {
     ) -> Result<(), Reason> {
         if self.orders == MAX_ORDERS {
             return Err(Reason::TOO_LARGE);
+        }
+        if known.is_deploying() && (self.orders > 0 || !matches!(order, Order::Deploy { .. })) {
+            return Err(Reason::DEPLOYING);
         }
         if self.cursor.is_closed() {
             return Err(Reason::AFTER_WATCH);
@@ -115,8 +126,8 @@ impl Draft {
         self.cursor.pose()
     }
 
-    pub(crate) fn stats(&self) -> Stats {
-        self.cursor.stats()
+    pub(crate) fn abilities(&self) -> &Abilities {
+        self.cursor.abilities()
     }
 
     /// What he carries at the cursor.

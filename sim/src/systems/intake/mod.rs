@@ -51,10 +51,19 @@ pub(crate) fn drafts_for(round: u32, plans: Vec<CheckedPlan>) -> impl Iterator<I
 }
 
 /// Starts a round: gives each soldier his new orders, or else his standing ones.
-pub(crate) fn run(field: &mut Field, drafts: impl Iterator<Item = Draft>, resigned: &[Seat]) {
-    let Field { setting, soldiers, sides, clock, log, .. } = field;
+pub(crate) fn run(
+    field: &mut Field,
+    drafts: impl Iterator<Item = Draft>,
+    resigned: &[Seat],
+    is_conceded: bool,
+) {
+    let Field { setting, soldiers, scenery, sides, clock, log, .. } = field;
     clock.rewind();
     log.set_time(Millis(0));
+    if is_conceded {
+        // A battle that is won by resignation must not be lost to a grenade.
+        scenery.take_hazards(|hazard| !hazard.smoke);
+    }
     let mut drafts: Vec<Draft> = drafts.filter(|draft| draft.orders() > 0).collect();
     let mut nodes_by_seat = BTreeMap::new();
     for actor in soldiers.by_id() {

@@ -26,10 +26,10 @@ pub(super) fn follow_targets(
                 Some(AnyOrder::Shoot(Shoot { target: Target::Soldier(id), .. })) => (id, false),
                 _ => continue,
             },
-            Activity::Watching { shot: Some((id, _)) } => {
+            Activity::Watching { shot: Some((id, _)), vigil } => {
                 if lineup.find(id).is_none_or(|target| !sight.covers(tick, lineup, soldier, target))
                 {
-                    *lineup[soldier].activity = Activity::Watching { shot: None };
+                    *lineup[soldier].activity = Activity::Watching { shot: None, vigil };
                     schedule.wake(soldier);
                 }
                 continue;
@@ -61,18 +61,28 @@ pub(super) fn follow_targets(
     }
 }
 
-/// Each watcher who is not yet firing picks the first enemy who is in mid-step before him.
+/// Each watcher who is not yet firing picks the first enemy who is in mid-step before him, or under
+/// `watch.on_sight` the nearest enemy before him.
 pub(super) fn trigger_watches(
     tick: &Tick<'_>,
     lineup: &mut Lineup<'_>,
     sight: &Sight,
     schedule: &mut Schedule,
 ) {
-    let reaction = tick.rules.fire.reaction_ms;
-    if !tick.fits(reaction) {
+    if !tick.fits(tick.rules.fire.reaction_ms) {
         return;
     }
-    let is_free = |activity: &Activity| matches!(activity, Activity::Watching { shot: None });
+    if tick.rules.watch.on_sight {
+        for watcher in lineup.all() {
+            let is_covered = |other: usize| sight.covers(tick, lineup, watcher, other);
+            if is_free(lineup[watcher].activity)
+                && let Some(target) = sight.nearest(tick, lineup, watcher, is_covered)
+            {
+                open_fire(tick, lineup, schedule, watcher, target);
+            }
+        }
+        return;
+    }
     let active = || schedule.active().iter().copied();
     let steppers: Vec<_> = active().filter(|other| lineup[*other].activity.is_stepping()).collect();
     let onlookers = steppers.iter().flat_map(|stepper| sight.observers_of(*stepper));
@@ -90,9 +100,27 @@ pub(super) fn trigger_watches(
             false => steppers.iter().copied().find(draws_fire),
         };
         if let Some(target) = target {
-            let shot = Some((lineup[target].who.id, tick.now + reaction));
-            *lineup[watcher].activity = Activity::Watching { shot };
-            schedule.wake(watcher);
+            open_fire(tick, lineup, schedule, watcher, target);
         }
+    }
+}
+
+pub(super) fn is_free(activity: &Activity) -> bool {
+    matches!(activity, Activity::Watching { shot: None, .. })
+}
+
+fn open_fire(
+    tick: &Tick<'_>,
+    lineup: &mut Lineup<'_>,
+    schedule: &mut Schedule,
+    watcher: usize,
+    target: usize,
+) {
+    let Activity::Watching { vigil, .. } = *lineup[watcher].activity else { return };
+    let lands = vigil.earliest.max(tick.now + vigil.delay);
+    if lands <= tick.end {
+        let shot = Some((lineup[target].who.id, lands));
+        *lineup[watcher].activity = Activity::Watching { shot, vigil };
+        schedule.wake(watcher);
     }
 }

@@ -43,7 +43,7 @@ pub(super) fn go_around(
     let standing = near.filter(is_seen_standing).map(cell_of);
     let avoid: Vec<Cell> = standing.filter(|cell| *cell != goal).chain([taken]).collect();
 
-    let pace = Pace::new(rules, pose.posture, route.gait(), *actor.stats);
+    let pace = Pace::new(rules, pose.posture, route.gait(), actor.abilities);
     let search = Search::new(rules, known, pace).around(&avoid, max_steps);
     let actor = &mut lineup[soldier];
     let (route, nodes) = actor.agenda.route_mut()?;

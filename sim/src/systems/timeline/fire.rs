@@ -1,65 +1,89 @@
-//! Shots and grenades, as they land: whom they are rolled against, and how the rolls go.
+//! Shots as they land: whom they are rolled against, and how the rolls go.
 
-use wego_protocol::{Cell, FireMode, Impact, ItemId, Posture, Reason, Zone};
+use wego_protocol::{Cell, FireMode, Impact, Pose, Reason};
 
-use super::wounds::{self, Blow, Shock};
-use super::{Lineup, Occupancy, RedMarks, Schedule, Tick};
-use crate::dice::{Purpose, Rolls};
+use super::wounds::{self, Blow, Harm, Shock, roll_zone};
+use super::{Lineup, Occupancy, RedMarks, Schedule, Tick, blasts};
+use crate::Happening;
+use crate::dice::Purpose;
 use crate::log::Log;
-use crate::orders::Target;
+use crate::orders::{Shoot, Target};
 use crate::rules::chance;
-use crate::soldiers::Activity;
-use crate::{Happening, Rules};
+use crate::scenery::Scenery;
+use crate::soldiers::{Activity, Actor, Vigil};
 
-/// What one shot or grenade does to others.
-#[derive(Default)]
-struct Harm {
-    blows: Vec<Blow>,
-    shock: Option<(usize, Shock)>,
-}
-
+/// Fuses that burn down go first, and then each soldier's shot or throw.
 pub(super) fn land_shots(
     tick: &Tick<'_>,
     lineup: &mut Lineup<'_>,
     cells: &mut Occupancy<'_>,
     schedule: &mut Schedule,
     red: &mut RedMarks,
+    scenery: &mut Scenery,
     log: &mut Log,
 ) {
-    schedule.each_active(|schedule, soldier| {
-        let harm = match *lineup[soldier].activity {
-            Activity::Aiming { target, mode, lands } if lands == tick.now => {
-                shoot(tick, lineup, log, soldier, target, mode, false)
-            }
-            Activity::Watching { shot: Some((id, lands)) } if lands == tick.now => {
-                shoot(tick, lineup, log, soldier, Target::Soldier(id), FireMode::Snap, true)
-            }
-            Activity::Throwing { item, cell, lands } if lands == tick.now => {
-                explode(tick, lineup, log, soldier, item, cell)
-            }
-            _ => return,
-        };
-        let outcome = harm.map(|Harm { blows, shock }| {
+    let mut inflict =
+        |Harm { blows, shock }, lineup: &mut Lineup<'_>, schedule: &mut Schedule, log: &mut Log| {
             for blow in blows {
-                red.judge(tick, lineup, soldier, &blow);
+                red.judge(tick, lineup, &blow);
                 schedule.wake(blow.victim);
                 wounds::strike(tick.rules, &mut lineup[blow.victim], &blow, log);
             }
             if let Some((victim, shock)) = shock {
                 wounds::shake(tick.rules, &mut lineup[victim], victim, shock, cells, log);
             }
-        });
-        lineup[soldier].close_order(outcome, log);
+        };
+    if scenery.next_due().is_some_and(|due| due <= tick.now) {
+        for (hazard, by) in scenery.take_hazards(|hazard| hazard.ends <= tick.now) {
+            if !hazard.smoke {
+                log.record(None, Happening::FuseBurnt { item: hazard.item, by });
+                let harm =
+                    blasts::go_off(tick, lineup, scenery, log, by, (hazard.item, hazard.cell));
+                inflict(harm, lineup, schedule, log);
+            }
+        }
+    }
+    schedule.each_active(|schedule, soldier| {
+        let activity = *lineup[soldier].activity;
+        let harm = match activity {
+            Activity::Aiming { target, mode, lands } if lands == tick.now => {
+                shoot(tick, lineup, scenery, log, soldier, (target, mode), false)
+            }
+            Activity::Watching { shot: Some((id, lands)), vigil } if lands == tick.now => {
+                shoot(tick, lineup, scenery, log, soldier, (Target::Soldier(id), vigil.mode), true)
+            }
+            Activity::Throwing { item, cell, lands } if lands == tick.now => {
+                blasts::throw(tick, lineup, scenery, log, soldier, item, cell)
+            }
+            _ => return,
+        };
+        let outcome = harm.map(|harm| inflict(harm, lineup, schedule, log));
+        let actor = &mut lineup[soldier];
+        if outcome.is_err() || watch_on(tick, actor, activity).is_none() {
+            actor.close_order(outcome, log);
+        }
     });
+}
+
+/// Keeps a watcher watching who has just fired, if he has another shot and the points for it.
+fn watch_on(tick: &Tick<'_>, actor: &mut Actor<'_>, was: Activity) -> Option<()> {
+    let Activity::Watching { vigil: vigil @ Vigil { shots_left: 2.., .. }, .. } = was else {
+        return None;
+    };
+    let cost = Shoot::cost_in(actor.kit.can_fire(tick.rules, vigil.mode).ok()?.1, tick.rules);
+    actor.agenda.affords(cost.points).then(|| actor.agenda.pay(cost.points))?;
+    let vigil = Vigil { shots_left: vigil.shots_left - 1, earliest: tick.now + cost.time, ..vigil };
+    *actor.activity = Activity::Watching { shot: None, vigil };
+    Some(())
 }
 
 fn shoot(
     tick: &Tick<'_>,
     lineup: &mut Lineup<'_>,
+    scenery: &mut Scenery,
     log: &mut Log,
     shooter: usize,
-    target: Target,
-    mode: FireMode,
+    (target, mode): (Target, FireMode),
     overwatch: bool,
 ) -> Result<Harm, Reason> {
     let rules = tick.rules;
@@ -77,10 +101,17 @@ fn shoot(
     actor.kit.fire(spec);
     actor.record(Happening::Shot { weapon: kind, mode, overwatch, cell, target }, log);
 
+    let breach = u32::from(weapon.breach.unwrap_or(weapon.damage));
+    if rules.terrain.anything_gives_way()
+        && tick.terrain.has_line(own, Pose { cell, ..Pose::default() })
+    {
+        scenery.wear(rules, cell, breach * u32::from(weapon.rolls(spec)));
+    }
+    let victim = victim.filter(|it| weapon.reaches(rules.grid, own.cell, lineup[*it].pose.cell));
     let (Some(dice), Some(victim)) = (tick.dice, victim) else { return Ok(Harm::default()) };
-    let (his, stats) = (*lineup[victim].pose, *lineup[victim].stats);
+    let (his, stats) = (*lineup[victim].pose, lineup[victim].abilities.stats);
     let share = if his.cell == cell { 100 } else { rules.fire.stray };
-    let on_target = chance::to_hit(rules, tick.terrain, (weapon, spec), own, his) * share / 100;
+    let on_target = chance::to_hit(rules, &tick.terrain, (weapon, spec), own, his) * share / 100;
     let roll = |cartridge: u16| {
         let mut rolls = dice.rolls(Purpose::Shot, by, tick.now, cartridge.into());
         let impact = if !rolls.passes(on_target) {
@@ -96,7 +127,13 @@ fn shoot(
         let strength = if impact == Impact::Critical { rules.fire.critical_damage } else { 100 };
         Blow { victim, by, from: own.cell, impact, zone, damage: weapon.damage, strength }
     };
-    let blows: Vec<Blow> = (0..spec.cartridges).map(roll).collect();
+    let blows: Vec<Blow> = (0..weapon.rolls(spec)).map(roll).collect();
+    if rules.terrain.anything_gives_way()
+        && let (_, Some(cover)) = tick.terrain.cover_and_cell(own.cell, his.cell)
+    {
+        let misses = blows.iter().filter(|blow| blow.impact == Impact::Miss).count();
+        scenery.wear(rules, cover, breach * misses as u32);
+    }
     let shock = match mode {
         _ if !blows.iter().any(|blow| blow.impact.is_hit()) => None,
         _ if overwatch => Some((victim, Shock::Pinned)),
@@ -116,51 +153,4 @@ fn exposed_at(tick: &Tick<'_>, lineup: &Lineup<'_>, shooter: usize, cell: Cell) 
         Some(occupant) => Some(occupant).filter(in_line),
         None => living().filter(|other| steps(other) == 1).find(in_line),
     }
-}
-
-fn explode(
-    tick: &Tick<'_>,
-    lineup: &mut Lineup<'_>,
-    log: &mut Log,
-    thrower: usize,
-    item: ItemId,
-    aim: Cell,
-) -> Result<Harm, Reason> {
-    let (rules, actor) = (tick.rules, &mut lineup[thrower]);
-    let grenade = actor.kit.grenade(rules, item)?;
-    let thrown = actor.kit.take(item).ok_or(Reason::ITEM_GONE)?;
-    let (by, item, cell) = (actor.who.id, thrown.kind, tick.terrain.landing(actor.pose.cell, aim));
-    actor.record(Happening::Threw { item }, log);
-    actor.spend(thrown, log);
-
-    let seeing = lineup.actors().iter().filter(|other| tick.sees_cell(other, cell, Posture::Stand));
-    let mut witnesses: Vec<_> = seeing.map(|other| other.who.team).collect();
-    witnesses.sort_unstable();
-    witnesses.dedup();
-    log.record(None, Happening::Blast { item, cell, witnesses });
-
-    let mut harm = Harm::default();
-    let Some(dice) = tick.dice else { return Ok(harm) };
-    for (victim, actor) in lineup.actors().iter().enumerate() {
-        let at = actor.pose.cell;
-        if actor.vitals.alive
-            && let Some(strength) = rules.blast(tick.terrain, &grenade, cell, at)
-        {
-            let mut rolls = dice.rolls(Purpose::Blast, by, tick.now, actor.who.id.0);
-            harm.blows.push(Blow {
-                victim,
-                by,
-                from: cell,
-                impact: Impact::Hit,
-                zone: Some(roll_zone(rules, &mut rolls)),
-                damage: grenade.damage,
-                strength,
-            });
-        }
-    }
-    Ok(harm)
-}
-
-fn roll_zone(rules: &Rules, rolls: &mut Rolls) -> Zone {
-    Zone::ALL[rolls.weighted(&rules.fire.zones.weights())]
 }

@@ -6,6 +6,9 @@
 
 mod actions;
 mod aim;
+mod blasts;
+mod closing;
+mod deploying;
 mod detour;
 mod fire;
 mod lineup;
@@ -14,6 +17,7 @@ mod occupancy;
 mod performer;
 mod red;
 mod removal;
+mod reshaping;
 mod right_of_way;
 mod schedule;
 mod sight;
@@ -22,6 +26,8 @@ mod tick;
 mod traffic;
 mod wounds;
 
+pub(crate) use closing::close_round;
+pub use deploying::Deployment;
 pub(crate) use performer::Performer;
 pub(crate) use sight::LastLook;
 
@@ -37,14 +43,18 @@ use crate::dice::Dice;
 use crate::field::Field;
 use crate::log::{Bookmark, Log};
 use crate::objects::Objects;
+use crate::scenery::Scenery;
 use crate::sides::Side;
 
 /// Plays up to and including `until`, jumping to each millisecond in which something is due.
 ///
 /// A forecast has no dice, so its shots hurt nobody.
 pub(crate) fn advance(field: &mut Field, dice: Option<Dice>, until: Millis) {
-    let Field { setting, soldiers, objects, sides, clock, log, last_look } = field;
-    let tick = Tick::new(setting, dice, clock.played().unwrap_or_default());
+    if !field.deployment.is_empty() {
+        deploying::run(field);
+    }
+    let Field { setting, soldiers, objects, scenery, sides, clock, log, last_look, .. } = field;
+    let tick = Tick::new(setting, scenery.terrain(), dice, clock.played().unwrap_or_default());
     let (until, lineup) = (until.min(tick.end), Lineup::new(soldiers));
     let mut timeline = Timeline {
         cells: Occupancy::new(setting.map.terrain(), &lineup),
@@ -56,12 +66,15 @@ pub(crate) fn advance(field: &mut Field, dice: Option<Dice>, until: Millis) {
         lineup,
         sides,
         objects,
+        scenery,
         log,
     };
     while clock.played() < Some(until) && !clock.is_alarmed() {
-        let Timeline { tick, schedule, lineup, log, .. } = &mut timeline;
+        let Timeline { tick, schedule, lineup, scenery, log, .. } = &mut timeline;
         if clock.played().is_some() {
-            tick.move_to(schedule.jump(tick, lineup, until));
+            let latest =
+                scenery.next_due().map_or(until, |due| due.clamp(tick.now + Millis(1), until));
+            tick.move_to(schedule.jump(tick, lineup, latest));
         }
         let now = tick.now;
         log.set_time(now);
@@ -86,6 +99,7 @@ struct Timeline<'a> {
     red: RedMarks,
     sides: &'a mut [Side],
     objects: &'a mut Objects,
+    scenery: &'a mut Scenery,
     log: &'a mut Log,
 }
 
@@ -95,9 +109,11 @@ impl Timeline<'_> {
         self.use_up_patience(elapsed);
         let before_moves = self.log.bookmark();
         self.end_actions();
+        self.reshape();
         self.update_sight(before_moves);
         self.land_shots();
         self.bury_the_dead();
+        self.reshape();
         self.update_sight(self.log.bookmark());
         self.mark_red();
 
@@ -124,13 +140,13 @@ impl Timeline<'_> {
     }
 
     fn end_actions(&mut self) {
-        let Self { tick, lineup, cells, sight, schedule, sides, objects, log, .. } = self;
+        let Self { tick, lineup, cells, sight, schedule, sides, objects, scenery, log, .. } = self;
         for &soldier in schedule.active() {
             if let Some(order) =
                 actions::go_on(tick, &mut lineup[soldier], soldier, cells, sight, log)
             {
                 let mut performer =
-                    Performer::new(soldier, tick, lineup, sight, sides, objects, log);
+                    Performer::new(soldier, tick, lineup, sight, sides, (objects, scenery), log);
                 order.finish(&mut performer);
             }
         }
@@ -139,13 +155,14 @@ impl Timeline<'_> {
     /// Losses of sight are recorded at `before`, ahead of the facts that caused them: a side is
     /// not told of the step that took a soldier out of its sight.
     fn update_sight(&mut self, mut before: Bookmark) {
-        let Self { tick, lineup, sight, lookers, schedule, sides, objects, log, .. } = self;
+        let Self { tick, lineup, sight, lookers, schedule, sides, objects, scenery, log, .. } =
+            self;
         // It repeats because a shooter who turns to follow his target must look around again.
         while sight.take_changed(lookers) {
             for &soldier in lookers.iter() {
                 sight.look_around(tick, lineup, soldier);
                 let side = &mut sides[sight.side_of(soldier)];
-                spotting::discover(tick, &lineup[soldier], side, objects, log);
+                spotting::discover(tick, &lineup[soldier], side, objects, scenery, log);
             }
             spotting::report_enemies(lineup, sight, sides, log, before);
             aim::follow_targets(tick, lineup, sight, schedule, log, lookers);
@@ -153,9 +170,16 @@ impl Timeline<'_> {
         }
     }
 
+    fn reshape(&mut self) {
+        let Self { tick, lineup, sight, schedule, sides, scenery, log, .. } = self;
+        if !scenery.is_empty() {
+            reshaping::run(tick, lineup, sight, schedule, sides, scenery, log);
+        }
+    }
+
     fn land_shots(&mut self) {
-        let Self { tick, lineup, cells, schedule, red, log, .. } = self;
-        fire::land_shots(tick, lineup, cells, schedule, red, log);
+        let Self { tick, lineup, cells, schedule, red, scenery, log, .. } = self;
+        fire::land_shots(tick, lineup, cells, schedule, red, scenery, log);
     }
 
     fn bury_the_dead(&mut self) {
@@ -170,12 +194,18 @@ impl Timeline<'_> {
     }
 
     fn start_actions(&mut self) {
-        let Self { tick, lineup, sight, schedule, sides, objects, log, .. } = self;
+        let Self { tick, lineup, sight, schedule, sides, objects, scenery, log, .. } = self;
         for &soldier in schedule.active() {
             actions::end_watch(tick, &mut lineup[soldier], log);
             while actions::is_between_actions(&lineup[soldier]) {
                 actions::start_next(Performer::new(
-                    soldier, tick, lineup, sight, sides, objects, log,
+                    soldier,
+                    tick,
+                    lineup,
+                    sight,
+                    sides,
+                    (objects, scenery),
+                    log,
                 ));
             }
         }

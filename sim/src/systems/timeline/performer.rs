@@ -1,8 +1,8 @@
 //! What an order can see and do on the timeline.
 
 use wego_protocol::{
-    Cell, Deed, Facing, Item, ItemId, Landmarks, Millis, Pile, PileId, Pose, Posture, Reason,
-    SoldierId,
+    Cell, Deed, Facing, FireMode, Item, ItemId, Landmarks, Millis, Pile, PileId, Pose, Posture,
+    Reason, SoldierId,
 };
 
 use super::{Lineup, Sight, Tick};
@@ -10,14 +10,15 @@ use crate::geometry::Search;
 use crate::ids::{ground_cell, ground_pile_id};
 use crate::log::Log;
 use crate::objects::Objects;
-use crate::orders::Cost;
+use crate::orders::{AnyOrder, Cost};
 use crate::rules::Pace;
+use crate::scenery::Scenery;
 use crate::sides::Side;
 use crate::soldiers::{Activity, Actor, Kit, Route};
 use crate::{Happening, Rules, Terrain};
 
-/// The soldier who carries out an order. Through him an order can change only himself, objects, and
-/// what his side knows. Sight is kept in step for it.
+/// The soldier who carries out an order. Through him an order can change only himself, a comrade's
+/// health, objects, doors, and what his side knows. Sight is kept in step for it.
 pub(crate) struct Performer<'t, 'a> {
     soldier: usize,
     tick: &'t Tick<'a>,
@@ -25,6 +26,7 @@ pub(crate) struct Performer<'t, 'a> {
     sight: &'t mut Sight,
     side: &'t mut Side,
     objects: &'t mut Objects,
+    scenery: &'t mut Scenery,
     log: &'t mut Log,
 }
 
@@ -35,11 +37,11 @@ impl<'t, 'a> Performer<'t, 'a> {
         lineup: &'t mut Lineup<'a>,
         sight: &'t mut Sight,
         sides: &'t mut [Side],
-        objects: &'t mut Objects,
+        (objects, scenery): (&'t mut Objects, &'t mut Scenery),
         log: &'t mut Log,
     ) -> Self {
         let side = &mut sides[sight.side_of(soldier)];
-        Self { soldier, tick, lineup, sight, side, objects, log }
+        Self { soldier, tick, lineup, sight, side, objects, scenery, log }
     }
 
     // What he is, and what is around him.
@@ -83,13 +85,61 @@ impl<'t, 'a> Performer<'t, 'a> {
         Ok(self.lineup[target].pose.cell)
     }
 
+    /// Of the enemies whom he sees with his own eyes, the nearest, if his weapon reaches him.
+    pub(crate) fn nearest_enemy_in_reach(&self) -> Option<(SoldierId, Cell)> {
+        let enemy =
+            &self.lineup[self.sight.nearest(self.tick, self.lineup, self.soldier, |_| true)?];
+        Some((enemy.who.id, enemy.pose.cell))
+    }
+
+    pub(crate) fn comrade_in_reach(&self, id: SoldierId) -> Result<&Actor<'a>, Reason> {
+        let is_comrade = |other: &usize| {
+            self.lineup.are_comrades(self.soldier, *other) && self.lineup[*other].vitals.alive
+        };
+        let comrade =
+            &self.lineup[self.lineup.find(id).filter(is_comrade).ok_or(Reason::NO_COMRADE)?];
+        self.touches(comrade.pose.cell).map(|()| comrade)
+    }
+
+    /// It fails from afar whatever is there, so that trying a door scouts nothing.
+    pub(crate) fn is_door_open(&self, cell: Cell) -> Result<bool, Reason> {
+        self.touches(cell)?;
+        self.tick
+            .terrain
+            .is_door(cell)
+            .then(|| self.tick.terrain.is_free(cell))
+            .ok_or(Reason::NO_DOOR)
+    }
+
+    pub(crate) fn faces_a_closed_door(&self, facing: Facing) -> bool {
+        let truth = &self.tick.terrain;
+        truth.has_doors()
+            && truth.passage(self.pose().cell, facing).is_some_and(|cell| !truth.is_free(cell))
+    }
+
+    /// It goes by the time, and not by who has been moved yet in this millisecond.
+    pub(crate) fn is_doorway_taken(&self, cell: Cell) -> bool {
+        let holds = |actor: &Actor<'_>| match *actor.activity {
+            Activity::Stepping(step) => {
+                step.to == cell || step.from == cell && step.halfway() > self.now()
+            }
+            _ => actor.pose.cell == cell,
+        };
+        self.lineup
+            .actors()
+            .iter()
+            .any(|actor| actor.vitals.alive && !actor.who.phantom && holds(actor))
+    }
+
+    fn touches(&self, cell: Cell) -> Result<(), Reason> {
+        self.tick.terrain.touch(self.pose().cell, cell).then_some(()).ok_or(Reason::OUT_OF_RANGE)
+    }
+
     pub(crate) fn pile_in_reach(&self, id: PileId) -> Result<Pile, Reason> {
         let pile = self.objects.pile(id);
         // Anybody can name the ground of a cell, so from afar he must not learn whether it is bare.
         let cell = pile.map(|pile| pile.cell).or(ground_cell(id)).ok_or(Reason::ITEM_GONE)?;
-        if !self.tick.terrain.touch(self.pose().cell, cell) {
-            return Err(Reason::OUT_OF_RANGE);
-        }
+        self.touches(cell)?;
         pile.ok_or(Reason::ITEM_GONE)
     }
 
@@ -113,6 +163,15 @@ impl<'t, 'a> Performer<'t, 'a> {
     /// Marks the order as begun, and says whether it was already.
     pub(crate) fn begin(&mut self) -> bool {
         self.lineup[self.soldier].agenda.begin()
+    }
+
+    /// Has him do something before his move goes on, and pays for it from that move.
+    pub(crate) fn interject(&mut self, order: AnyOrder, cost: Cost) {
+        self.lineup[self.soldier].agenda.interject(order, cost.points);
+    }
+
+    pub(crate) fn engage(&mut self, mode: FireMode) {
+        self.lineup[self.soldier].agenda.engage(mode);
     }
 
     pub(crate) fn set_activity(&mut self, activity: Activity) {
@@ -147,12 +206,15 @@ impl<'t, 'a> Performer<'t, 'a> {
 
     /// Fails if an obstacle forbids the step to `cell`. His side then knows of it.
     pub(crate) fn check_for_obstacles(&mut self, facing: Facing, cell: Cell) -> Result<(), Reason> {
-        let (truth, here) = (self.tick.terrain, self.pose().cell);
+        let (truth, here) = (&self.tick.terrain, self.pose().cell);
         if truth.step(here, facing).is_some() {
             return Ok(());
         }
         for obstacle in truth.in_the_way(here, cell) {
-            self.side.find_obstacle(obstacle, truth.ground(obstacle), self.log);
+            match self.scenery.fixtures().iter().find(|fixture| fixture.cell == obstacle) {
+                Some(fixture) => self.side.see_fixture(*fixture, self.log),
+                None => self.side.find_obstacle(obstacle, truth.ground(obstacle), self.log),
+            }
         }
         Err(Reason::OBSTACLE)
     }
@@ -214,10 +276,19 @@ impl<'t, 'a> Performer<'t, 'a> {
 
     /// Restores health, up to full.
     pub(crate) fn heal(&mut self, amount: u16) {
-        let health = self.actor().vitals.health.saturating_add(amount);
-        let health = health.min(self.rules().soldier.health);
-        self.lineup[self.soldier].vitals.health = health;
-        self.record(Happening::Healed { health });
+        self.heal_comrade(self.actor().who.id, amount);
+    }
+
+    pub(crate) fn heal_comrade(&mut self, id: SoldierId, amount: u16) {
+        let Some(patient) = self.lineup.find(id) else { return };
+        let patient = &mut self.lineup[patient];
+        let health = patient.vitals.health.saturating_add(amount).min(patient.abilities.health);
+        patient.vitals.health = health;
+        patient.record(Happening::Healed { health }, self.log);
+    }
+
+    pub(crate) fn swing_door(&mut self, cell: Cell, open: bool) {
+        self.scenery.swing(cell, open);
     }
 
     /// He leaves the location as soon as he may.

@@ -22,20 +22,17 @@ impl RedMarks {
     }
 
     /// Notes what one roll against a soldier earns him or his attacker.
-    pub(super) fn judge(
-        &mut self,
-        tick: &Tick<'_>,
-        lineup: &Lineup<'_>,
-        attacker: usize,
-        blow: &Blow,
-    ) {
+    pub(super) fn judge(&mut self, tick: &Tick<'_>, lineup: &Lineup<'_>, blow: &Blow) {
         let Some(locale) = tick.locale else { return };
+        // Whoever threw a grenade with a fuse may be gone by now.
+        let Some(attacker) = lineup.find(blow.by) else { return };
         let is_npc = |soldier: usize| lineup[soldier].who.team == Team::NPCS;
         let (victim, hit) = (blow.victim, blow.impact.is_hit());
-        if attacker == victim || is_npc(attacker) || locale.travelling && !hit {
+        let goes_unheeded = locale.travelling && !hit && !tick.rules.location.miss_marks_red;
+        if attacker == victim || is_npc(attacker) || goes_unheeded {
             return;
         }
-        self.starts_a_battle |= locale.travelling;
+        self.starts_a_battle |= locale.travelling && hit;
         if is_npc(victim) {
             self.earned.extend(hit.then_some(victim));
         } else if !lineup[victim].red.0 {

@@ -92,7 +92,7 @@ impl<'t, 'a> LookAhead<'t, 'a> {
                 (pose.posture, time) = (posture, time + rising.time);
                 points = points.saturating_sub(rising.points);
             }
-            let pace = Pace::new(rules, posture, route.gait(), *actor.stats);
+            let pace = Pace::new(rules, posture, route.gait(), actor.abilities);
             for step in route.steps() {
                 let Some(left) = points.checked_sub(pace.points) else { break };
                 points = left;

@@ -15,6 +15,8 @@ enum Change {
 }
 
 pub(super) struct Sight {
+    /// How many cells the keenest of them sees.
+    reach: u16,
     side_of: Vec<usize>,
     /// By target, then by observer.
     sees: Vec<bool>,
@@ -53,6 +55,7 @@ impl Sight {
     pub(super) fn new(lineup: &Lineup<'_>, sides: &Sides, last: &LastLook) -> Self {
         let (actors, count) = (lineup.actors(), lineup.len());
         let mut sight = Self {
+            reach: actors.iter().map(|actor| actor.abilities.sight as u16).max().unwrap_or(0),
             side_of: actors
                 .iter()
                 .map(|actor| sides.index_of(actor.who.team).unwrap_or(0))
@@ -133,7 +136,7 @@ impl Sight {
         (0..count).filter(move |observer| self.notices(*observer, target))
     }
 
-    /// Whether `target` is an enemy within the watcher's own cone and line.
+    /// Whether `target` is an enemy within the watcher's own cone, line and reach.
     pub(super) fn covers(
         &self,
         tick: &Tick<'_>,
@@ -143,9 +146,33 @@ impl Sight {
     ) -> bool {
         self.notices(watcher, target)
             && tick.rules.in_cone(*lineup[watcher].pose, lineup[target].pose.cell)
+            && is_in_reach(tick, lineup, watcher, target)
     }
 
-    /// The target, if the shooter's side sees him and the shooter has a line to him.
+    /// Of the enemies whom he sees with his own eyes and can reach, the nearest who passes a test.
+    pub(super) fn nearest(
+        &self,
+        tick: &Tick<'_>,
+        lineup: &Lineup<'_>,
+        observer: usize,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Option<usize> {
+        self.notices_anyone(observer).then_some(())?;
+        let seen = lineup.all().filter(|other| {
+            self.notices(observer, *other)
+                && is_in_reach(tick, lineup, observer, *other)
+                && wanted(*other)
+        });
+        // Ties go by id, and not by the shuffle, so that a forecast picks the same.
+        seen.min_by_key(|other| {
+            (
+                tick.rules.grid.span(lineup[observer].pose.cell, lineup[*other].pose.cell),
+                lineup[*other].who.id,
+            )
+        })
+    }
+
+    /// The target, if the shooter's side sees him and the shooter has a line to him and reaches him.
     pub(super) fn shootable(
         &self,
         tick: &Tick<'_>,
@@ -156,7 +183,8 @@ impl Sight {
         let seen = lineup.find(id).filter(|target| self.side_sees(shooter, *target));
         let target = seen.ok_or(Reason::TARGET_UNSEEN)?;
         let line = tick.terrain.has_line(*lineup[shooter].pose, *lineup[target].pose);
-        line.then_some(target).ok_or(Reason::NO_LINE)
+        line.then_some(()).ok_or(Reason::NO_LINE)?;
+        is_in_reach(tick, lineup, shooter, target).then_some(target).ok_or(Reason::OUT_OF_RANGE)
     }
 
     pub(super) fn turned(&mut self, soldier: usize) {
@@ -192,7 +220,7 @@ impl Sight {
         };
         let (pose, alive) = (*lineup[soldier].pose, lineup[soldier].vitals.alive);
         let (rules, side) = (tick.rules, self.side_of[soldier]);
-        let reach = rules.sight.range as u16;
+        let (reach, range) = (self.reach, lineup[soldier].abilities.sight);
         // Then those who are far from him need no second thought.
         let was_alone = self.sighted[soldier] == 0 && self.seen_by[soldier] == 0;
         for (other, actor) in lineup.actors().iter().enumerate() {
@@ -203,9 +231,9 @@ impl Sight {
                 continue;
             }
             let both_live = is_near && alive && actor.vitals.alive;
-            let outward = both_live && rules.faces(pose, his.cell);
-            let inward = both_live && moved && rules.faces(his, pose.cell);
-            let line = (outward || inward) && tick.terrain.has_line(pose, his);
+            let outward = both_live && rules.faces(range, pose, his.cell);
+            let inward = both_live && moved && rules.faces(actor.abilities.sight, his, pose.cell);
+            let line = (outward || inward) && tick.terrain.has_sight(pose, his);
             self.set(soldier, other, outward && line);
             if moved {
                 self.set(other, soldier, inward && line);
@@ -245,4 +273,10 @@ impl Sight {
             }
         }
     }
+}
+
+fn is_in_reach(tick: &Tick<'_>, lineup: &Lineup<'_>, shooter: usize, target: usize) -> bool {
+    let (from, to) = (lineup[shooter].pose.cell, lineup[target].pose.cell);
+    let weapon = lineup[shooter].kit.in_hand().and_then(|item| tick.rules.weapon(item.kind));
+    weapon.is_none_or(|weapon| weapon.reaches(tick.rules.grid, from, to))
 }

@@ -1,11 +1,12 @@
-//! What a side learns from what its soldiers see: enemies, hidden obstacles, corpses and containers.
+//! What a side learns from what its soldiers see: enemies, obstacles, changes, smoke and piles.
 
-use wego_protocol::{Cell, Pile, Posture, Reason};
+use wego_protocol::{Cell, Ground, Hazard, Pile, Pose, Posture, Reason};
 
 use super::sight::Sighting;
 use super::{Lineup, Sight, Tick};
 use crate::log::{Bookmark, Log};
 use crate::objects::Objects;
+use crate::scenery::Scenery;
 use crate::sides::Side;
 use crate::soldiers::Actor;
 use crate::{Happening, PileKind};
@@ -16,8 +17,12 @@ pub(super) fn discover(
     observer: &Actor<'_>,
     side: &mut Side,
     objects: &mut Objects,
+    scenery: &Scenery,
     log: &mut Log,
 ) {
+    if !scenery.is_empty() {
+        look_at_scenery(tick, observer, side, scenery, log);
+    }
     if tick.map.has_secrets() && side.note_look(observer.who.id, *observer.pose) {
         find_obstacles(tick, observer, side, log);
     }
@@ -30,8 +35,48 @@ pub(super) fn discover(
     }
 }
 
+fn look_at_scenery(
+    tick: &Tick<'_>,
+    observer: &Actor<'_>,
+    side: &mut Side,
+    scenery: &Scenery,
+    log: &mut Log,
+) {
+    if side.scenery().fixtures() != scenery.fixtures() {
+        for fixture in scenery.fixtures() {
+            if !side.knows_fixture(fixture)
+                && tick.sees_cell(observer, fixture.cell, Posture::Stand)
+            {
+                side.see_fixture(*fixture, log);
+            }
+        }
+    }
+    for hazard in scenery.hazards() {
+        if !side.scenery().hazards().contains(&hazard) && spots_hazard(tick, observer, hazard) {
+            side.find_hazard(hazard, log);
+        }
+    }
+}
+
+/// A cloud is seen from any edge, and from inside. A grenade lies on the ground.
+fn spots_hazard(tick: &Tick<'_>, observer: &Actor<'_>, hazard: Hazard) -> bool {
+    if !hazard.smoke {
+        return tick.sees_cell(observer, hazard.cell, Posture::Prone);
+    }
+    let (Pose { cell: here, .. }, terrain) = (*observer.pose, &tick.terrain);
+    let is_in_smoke = terrain.smoke().binary_search(&here).is_ok();
+    let is_seen = |cell: Cell| {
+        tick.rules.faces(observer.abilities.sight, *observer.pose, cell)
+            && terrain.is_clear(here, cell, Ground::High)
+            && (tick.rules.grid.steps(here, cell) <= 1
+                || !is_in_smoke && !terrain.has_smoke_between(here, cell))
+    };
+    let radius = tick.rules.grenade(hazard.item).map_or(0, |grenade| grenade.radius);
+    observer.vitals.alive && terrain.cloud(hazard.cell, radius).any(is_seen)
+}
+
 fn find_obstacles(tick: &Tick<'_>, observer: &Actor<'_>, side: &mut Side, log: &mut Log) {
-    let near = tick.terrain.around(observer.pose.cell, tick.rules.sight.range as u16);
+    let near = tick.terrain.around(observer.pose.cell, observer.abilities.sight as u16);
     let mut found = Vec::new();
     let mut look_at = |cell| {
         if side.terrain().is_free(cell) && tick.sees_cell(observer, cell, Posture::Stand) {

@@ -3,6 +3,7 @@
 use wego_protocol::{Cell, Deed, Gait, Impact, Reason, SoldierId, Zone};
 
 use super::Occupancy;
+use crate::dice::Rolls;
 use crate::log::Log;
 use crate::soldiers::{Activity, Actor};
 use crate::{Happening, Rules};
@@ -20,12 +21,23 @@ pub(super) struct Blow {
     pub(super) strength: u32,
 }
 
+/// What one shot or grenade does to others.
+#[derive(Default)]
+pub(super) struct Harm {
+    pub(super) blows: Vec<Blow>,
+    pub(super) shock: Option<(usize, Shock)>,
+}
+
 /// What a hit does to his movement.
 pub(super) enum Shock {
     /// By an aimed shot: if he is running, he loses time.
     Staggered,
     /// By overwatch: he loses his moves.
     Pinned,
+}
+
+pub(super) fn roll_zone(rules: &Rules, rolls: &mut Rolls) -> Zone {
+    Zone::ALL[rolls.weighted(&rules.fire.zones.weights())]
 }
 
 pub(super) fn strike(rules: &Rules, actor: &mut Actor<'_>, blow: &Blow, log: &mut Log) {

@@ -1,0 +1,89 @@
+//! Starts a mode's battles as players could, so that whatever `check` passes runs.
+
+use std::sync::Arc;
+
+use wego_protocol::Seat;
+use wego_sim::{Battle, Seed, SetupError};
+
+use super::guide::Blurb;
+use super::squads::Member;
+use super::{Draw, Mode, Squad};
+
+/// Each with its key within the mode. `keys` has the key of each of a setup's objectives.
+pub(super) fn mistakes(mode: &Mode, keys: &[String]) -> Vec<(String, String)> {
+    let mut found = Vec::new();
+    for (index, map) in mode.maps.iter().enumerate() {
+        let mut draw = Draw::new(mode, |_| 0);
+        draw.map = map.clone();
+        let failure = lineups(mode).into_iter().find_map(|(squads, note)| {
+            let setup = draw.setup(mode, Seed::from(0), squads.iter().map(Arc::as_ref));
+            Some((Battle::new(&setup).err()?, note))
+        });
+        found.extend(failure.map(|(error, note)| match error {
+            SetupError::Objective { index, mistake } => {
+                (format!("{}.{}", keys[index], mistake.key), mistake.message + &note)
+            }
+            other => (format!("maps.{index}"), other.to_string() + &note),
+        }));
+    }
+    found
+}
+
+pub(super) fn try_squads(mode: &Mode, squads: &[Arc<Squad>]) -> Result<(), String> {
+    let mut sizes = vec![0; mode.sides.len()];
+    for (seat, squad) in (0..).map(Seat).zip(squads) {
+        sizes[mode.team_of(seat).0 as usize - 1] += squad.members.len();
+    }
+    let mut draw = Draw::new(mode, |_| 0);
+    let drawn: Vec<usize> = mode
+        .sides
+        .iter()
+        .zip(&draw.spawns)
+        .filter(|(side, _)| side.spawn.is_none())
+        .map(|(_, spawn)| *spawn)
+        .collect();
+    for map in &mode.maps {
+        for (side, size) in mode.sides.iter().zip(&sizes) {
+            let spawns = side.spawn.as_ref().map_or(&drawn[..], std::slice::from_ref);
+            if spawns.iter().any(|spawn| map.check_room(*spawn, *size).is_err()) {
+                return Err("a team has more soldiers than a map has spawns".into());
+            }
+        }
+        if mode.sides.iter().any(|side| !side.objectives.is_empty()) {
+            draw.map = map.clone();
+            let setup = draw.setup(mode, Seed::from(0), squads.iter().map(Arc::as_ref));
+            Battle::new(&setup).map_err(|error| error.to_string())?;
+        }
+    }
+    Ok(())
+}
+
+/// Squads by seat: the defaults, and then each choice of each side in turn. With each, what to add to
+/// a mistake that only it shows.
+fn lineups(mode: &Mode) -> Vec<(Vec<Arc<Squad>>, String)> {
+    let seats = || (0..mode.seats() as u32).map(Seat);
+    let usual: Vec<_> = seats().map(|seat| mode.computer_squad(seat)).collect();
+    let mut lineups = vec![(usual.clone(), String::new())];
+    for (team, side) in (1..).zip(&mode.sides).filter(|(_, side)| side.players > 0) {
+        let named = side
+            .squads
+            .iter()
+            .skip(1)
+            .filter_map(|name| Some((mode.squad(name).ok()?, format!("the squad {name:?}"))));
+        let built = (side.budget > 0)
+            .then(|| (Arc::new(bare_squad()), "a squad that a player has built".into()));
+        for (squad, what) in named.chain(built) {
+            let is_his = |seat: Seat| mode.team_of(seat).0 == team && !mode.is_the_computers(seat);
+            let squads =
+                seats().zip(&usual).map(|(seat, usual)| if is_his(seat) { &squad } else { usual });
+            lineups.push((squads.cloned().collect(), format!(", if team {team} has {what}")));
+        }
+    }
+    lineups
+}
+
+/// A built squad need have no soldier or item that an objective names.
+fn bare_squad() -> Squad {
+    let (stats, items, class) = Default::default();
+    Squad::new(vec![Member { name: "-".into(), stats, items, class }], Blurb::default())
+}
