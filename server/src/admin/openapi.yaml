@@ -403,7 +403,7 @@ components:
         account: { type: string }
         name: { type: string, description: "Shown if he is not logged in yet." }
         team: { type: integer, minimum: 1, maximum: 8 }
-        squad: { type: string, description: "One of the mode's squads." }
+        squad: { type: string, description: "One of his side's squads, or a built squad such as `scout+smoke;medic`." }
         soldiers: { type: array, items: { $ref: "#/components/schemas/Soldier" }, description: "In place of squad: 1 to 12 of your own." }
     Soldier:
       type: object
@@ -411,6 +411,7 @@ components:
       additionalProperties: false
       properties:
         name: { type: string }
+        class: { type: string, description: "One of classes.toml. He gets its items too, and its stats unless he has his own." }
         agility: { type: integer, minimum: 1, maximum: 10, default: 5 }
         endurance: { type: integer, minimum: 1, maximum: 10, default: 5 }
         items: { type: array, items: { type: string } }
