@@ -61,9 +61,13 @@ impl ConfigFiles {
         &self.objectives
     }
 
-    /// Whether the host has neither a file of this name, nor a setting that changes it.
-    pub(crate) fn is_built_in(&self, name: &str) -> bool {
-        self.on_disk(name).is_none() && self.overrides.iter().all(|(file, _)| *file != name)
+    /// Whether the host has neither a file of this name, nor a setting that changes this key of it.
+    pub(crate) fn is_built_in(&self, name: &str, key: &str) -> bool {
+        let is_within = |leaf: &String| {
+            leaf.split('.').zip(key.split('.')).all(|(a, b)| crate::names::same(a, b))
+        };
+        let mut overrides = self.overrides.iter().filter(|(file, _)| *file == name);
+        self.on_disk(name).is_none() && !overrides.any(|(_, it)| it.leaves().iter().any(is_within))
     }
 
     /// Notes it if what the host asked for is not there, so that the built-in files never silently

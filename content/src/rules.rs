@@ -36,8 +36,12 @@ impl RuleFiles {
         let mut rulesets = BTreeMap::new();
         for name in files.list("rulesets").iter().filter_map(|file| file.strip_suffix(".toml")) {
             let file = format!("rulesets/{name}.toml");
-            let layers =
+            let mut layers =
                 [BASE, &file].map(|name| [ConfigFiles::built_in(name), files.hosts_file(name)]);
+            // A host may have given this name to a ruleset of his own before it was built in.
+            if name == "close-quarters" && layers[1][1].is_some() {
+                layers[1][0] = None;
+            }
             let mut document = Document::empty(&file);
             layers
                 .into_iter()

@@ -18,7 +18,7 @@ use serde_json::Value;
 use wego_content::Document;
 use wego_content::scenario::{Options, Scenario};
 use wego_content::transcript::{Format, SeenMove, Summary, UNPRINTED_EVENTS};
-use wego_protocol::{Deed, Ending, EventKind, Reason, Team};
+use wego_protocol::{Deed, Ending, EventKind, Fixture, Reason, Team};
 use wego_sim::Happening;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scenarios");
@@ -180,7 +180,14 @@ impl Run {
             other => panic!("events are not tagged by `event`: {other:?}"),
         };
         let all = types.iter().flat_map(variants);
-        all.filter(|event| !UNPRINTED_EVENTS.contains(&event.name)).collect()
+        let mut printed: Vec<_> =
+            all.filter(|event| !UNPRINTED_EVENTS.contains(&event.name)).collect();
+        // A fixture's keys are printed among those of its event.
+        let of_fixtures = printed.iter().filter(|event| event.has_key("fixture"));
+        let fixtures: Vec<_> =
+            of_fixtures.map(|it| EventType { probe: probe::<Fixture>, ..*it }).collect();
+        printed.extend(fixtures);
+        printed
     }
 }
 

@@ -8,7 +8,7 @@ use wego_protocol::limits::{MAX_NAME_CHARS, MAX_SQUAD, is_plain_text};
 use wego_protocol::{Cell, Edition, Item, ItemKind, Pose, Posture, Slot, Team, View};
 
 use crate::ids::{container_id, item_id};
-use crate::scenery::Scenery;
+use crate::scenery::{MAX_HAZARDS, Scenery};
 use crate::soldiers::{Loadout, is_default};
 use crate::{
     Abilities, Alterations, Assignment, Container, Deployment, Discoveries, Locale, Map, Mistake,
@@ -16,8 +16,6 @@ use crate::{
 };
 
 pub(crate) const MAX_SOLDIERS: usize = 1024;
-/// More than all of them can throw before the first has cleared.
-const MAX_HAZARDS: usize = 65_536;
 
 /// All that a battle's course depends on, apart from the plans.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -272,6 +272,8 @@ impl Side {
         (memory.soldiers, memory.profiles) =
             gone.filter_map(|seen| Some((*seen, self.view.profile(seen.id)?.clone()))).unzip();
         memory.piles.clone_from(&self.view.piles);
+        let classes = self.view.classes.iter().filter(|(id, _)| memory.soldier(*id).is_some());
+        memory.classes = classes.cloned().collect();
         memory.fixtures = self.scenery.learned_fixtures(map);
         let earlier = |it: &Hazard| Hazard { ends: it.ends - elapsed, ..*it };
         memory.hazards = self.scenery.hazards().iter().map(earlier).collect();

@@ -71,15 +71,16 @@ impl Shop {
                     .problem("classes", format_args!("there can be at most {MAX_CLASSES} classes")),
             );
         }
-        let (mut shop, is_optional) = (Self::default(), files.is_built_in(FILE));
+        let mut shop = Self::default();
         for (name, class) in written.classes {
+            let is_optional = files.is_built_in(FILE, &format!("classes.{name}"));
             let class = problems
                 .unless_unfit(is_optional, |found| class.check(&name, checked, &document, found));
             shop.classes.extend(class.map(|class| (name, class)));
         }
         for (name, cost) in written.prices {
-            let fits = problems.unless_unfit(is_optional, |found| {
-                let key = format!("prices.{name}");
+            let key = format!("prices.{name}");
+            let fits = problems.unless_unfit(files.is_built_in(FILE, &key), |found| {
                 if checked
                     .items
                     .as_ref()

@@ -127,13 +127,15 @@ pub(super) fn load_squads(
                 .add(document.problem(&key, format_args!("a squad has 1 to {MAX_SQUAD} soldiers")));
         }
         let has_classes = squad.soldiers.iter().any(|soldier| soldier.class.is_some());
-        let members =
-            problems.unless_unfit(has_classes && files.is_built_in("squads.toml"), |problems| {
+        let members = problems.unless_unfit(
+            has_classes && files.is_built_in("squads.toml", &name),
+            |problems| {
                 let member = |(index, soldier): (usize, WrittenSoldier)| {
                     soldier.check(checked, shop, (&document, &format!("{key}.{index}")), problems)
                 };
                 squad.soldiers.into_iter().enumerate().map(member).collect()
-            })?;
+            },
+        )?;
         let blurb = Blurb::check((squad.title, squad.description), (&document, &name), problems);
         Some((name, Arc::new(Squad::new(members, blurb))))
     };

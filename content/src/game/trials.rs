@@ -7,7 +7,11 @@ use wego_sim::{Battle, Seed, SetupError};
 
 use super::guide::Blurb;
 use super::squads::Member;
-use super::{Draw, Mode, Squad};
+use super::{Draw, Mode, Side, Squad};
+use crate::names;
+
+/// On each map.
+const MAX_LINEUPS: usize = 256;
 
 /// Each with its key within the mode. `keys` has the key of each of a setup's objectives.
 pub(super) fn mistakes(mode: &Mode, keys: &[String]) -> Vec<(String, String)> {
@@ -58,32 +62,50 @@ pub(super) fn try_squads(mode: &Mode, squads: &[Arc<Squad>]) -> Result<(), Strin
     Ok(())
 }
 
-/// Squads by seat: the defaults, and then each choice of each side in turn. With each, what to add to
-/// a mistake that only it shows.
+/// Squads by seat, for each mix of the sides' choices. With each, what to add to a mistake that only
+/// it shows. Those with the fewest changes come first.
 fn lineups(mode: &Mode) -> Vec<(Vec<Arc<Squad>>, String)> {
     let seats = || (0..mode.seats() as u32).map(Seat);
-    let usual: Vec<_> = seats().map(|seat| mode.computer_squad(seat)).collect();
-    let mut lineups = vec![(usual.clone(), String::new())];
+    let mut lineups =
+        vec![(Vec::from_iter(seats().map(|seat| mode.computer_squad(seat))), Vec::new())];
     for (team, side) in (1..).zip(&mode.sides).filter(|(_, side)| side.players > 0) {
-        let named = side
-            .squads
-            .iter()
-            .skip(1)
-            .filter_map(|name| Some((mode.squad(name).ok()?, format!("the squad {name:?}"))));
-        let built = (side.budget > 0)
-            .then(|| (Arc::new(bare_squad()), "a squad that a player has built".into()));
-        for (squad, what) in named.chain(built) {
-            let is_his = |seat: Seat| mode.team_of(seat).0 == team && !mode.is_the_computers(seat);
-            let squads =
-                seats().zip(&usual).map(|(seat, usual)| if is_his(seat) { &squad } else { usual });
-            lineups.push((squads.cloned().collect(), format!(", if team {team} has {what}")));
+        let is_his = |seat: Seat| mode.team_of(seat).0 == team && !mode.is_the_computers(seat);
+        let mut mixed = Vec::new();
+        for (squad, what) in other_choices(mode, side) {
+            for (squads, notes) in &lineups {
+                let squads =
+                    seats().zip(squads).map(|(seat, its)| if is_his(seat) { &squad } else { its });
+                let notes = [&notes[..], &[format!("team {team} has {what}")]].concat();
+                mixed.push((squads.cloned().collect(), notes));
+            }
         }
+        lineups.append(&mut mixed);
+        lineups.sort_by_key(|(_, notes)| notes.len());
+        lineups.truncate(MAX_LINEUPS);
     }
-    lineups
+    let note = |notes: Vec<String>| {
+        if notes.is_empty() { String::new() } else { format!(", if {}", notes.join(" and ")) }
+    };
+    lineups.into_iter().map(|(squads, notes)| (squads, note(notes))).collect()
 }
 
-/// A built squad need have no soldier or item that an objective names.
-fn bare_squad() -> Squad {
-    let (stats, items, class) = Default::default();
-    Squad::new(vec![Member { name: "-".into(), stats, items, class }], Blurb::default())
+/// A built squad need have no soldier or item that an objective names. It may also have a namesake
+/// of such a soldier, since those who are hired go by their class.
+fn other_choices(mode: &Mode, side: &Side) -> Vec<(Arc<Squad>, String)> {
+    let named = side.squads.iter().skip(1);
+    let named =
+        named.filter_map(|name| Some((mode.squad(name).ok()?, format!("the squad {name:?}"))));
+    let settings =
+        || mode.sides.iter().flat_map(|side| &side.objectives).flat_map(|it| it.settings.values());
+    let classes = mode.shop.classes.values().map(|it| it.class.name.as_str());
+    let namesakes = classes.filter(|name| {
+        settings().filter_map(|it| it.as_str()).any(|it| names::same(it.trim(), name))
+    });
+    let built = |name: &str| {
+        let (stats, items, class) = Default::default();
+        let squad =
+            Squad::new(vec![Member { name: name.into(), stats, items, class }], Blurb::default());
+        (Arc::new(squad), "a squad that a player has built".to_owned())
+    };
+    named.chain(["-"].into_iter().chain(namesakes).filter(|_| side.budget > 0).map(built)).collect()
 }

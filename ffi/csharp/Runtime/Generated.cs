@@ -22,6 +22,7 @@ namespace Wego
     public enum Posture { Stand, Crouch, Prone, Unknown }
     public enum Presence { InSight, LastSeen, Dead, Unseen, Unknown }
     public enum Side { Own, Ally, Enemy, Npc, Unknown }
+    public enum Strength { Easy, Normal, Hard, Unknown }
     public enum Zone { Head, Chest, Belly, Arms, Legs, Feet, Unknown }
 
     static partial class Words
@@ -62,6 +63,8 @@ namespace Wego
         internal static Presence ReadPresence(JsonValue json) => (Presence)Find(PresenceWords, json);
         static readonly string[] SideWords = { "own", "ally", "enemy", "npc" };
         internal static Side ReadSide(JsonValue json) => (Side)Find(SideWords, json);
+        static readonly string[] StrengthWords = { "easy", "normal", "hard" };
+        internal static Strength ReadStrength(JsonValue json) => (Strength)Find(StrengthWords, json);
         static readonly string[] ZoneWords = { "head", "chest", "belly", "arms", "legs", "feet" };
         internal static Zone ReadZone(JsonValue json) => (Zone)Find(ZoneWords, json);
 
@@ -85,6 +88,7 @@ namespace Wego
             if (word is Posture) return PostureWords[(int)(Posture)word];
             if (word is Presence) return PresenceWords[(int)(Presence)word];
             if (word is Side) return SideWords[(int)(Side)word];
+            if (word is Strength) return StrengthWords[(int)(Strength)word];
             if (word is Zone) return ZoneWords[(int)(Zone)word];
             return null;
         }
@@ -113,6 +117,21 @@ namespace Wego
             Route = json["route"].AsList(item0 => global::Wego.Cell.Read(item0)),
             Steps = json["steps"].AsInt,
             Skipped = json["skipped"].AsString,
+        };
+    }
+
+    /// <summary>A zone of the map.</summary>
+    public sealed class Area
+    {
+        /// <summary>What the map calls it.</summary>
+        public string Name { get; set; }
+        /// <summary>Sorted.</summary>
+        public List<Cell> Cells { get; set; }
+
+        internal static Area Read(JsonValue json) => json.IsNull ? null : new Area
+        {
+            Name = json["name"].AsString,
+            Cells = json["cells"].AsList(item0 => global::Wego.Cell.Read(item0)),
         };
     }
 
@@ -149,7 +168,7 @@ namespace Wego
         public string Seat { get; set; }
         public string Team { get; set; }
         public List<Player> Players { get; set; }
-        /// <summary>The next round to be played.</summary>
+        /// <summary>The next round to be played. Round 0 is the deployment.</summary>
         public int Round { get; set; }
         /// <summary>`planning`, `playback`, `travelling` or `over`.</summary>
         public string Phase { get; set; }
@@ -164,7 +183,7 @@ namespace Wego
         public int? QuietRoundsLeft { get; set; }
         public PastEnding Ending { get; set; }
         public Limits Limits { get; set; }
-        /// <summary>Ask for the map again when this changes.</summary>
+        /// <summary>It counts changes to the terrain too. Ask for the map again when it changes.</summary>
         public int ObstaclesFound { get; set; }
         public List<Soldier> Soldiers { get; set; }
         public List<Pile> Piles { get; set; }
@@ -179,6 +198,12 @@ namespace Wego
         /// <summary>He came during a battle, and joins at its next planning.</summary>
         public bool Joining { get; set; }
         public Cell? Hospital { get; set; }
+        /// <summary>Where his soldiers may start. It is empty except in round 0.</summary>
+        public List<Cell> Deployment { get; set; }
+        public List<Goal> Goals { get; set; }
+        /// <summary>Those that his side may know.</summary>
+        public List<Score> Scores { get; set; }
+        public List<Hazard> Hazards { get; set; }
 
         internal static Battle Read(JsonValue json) => json.IsNull ? null : new Battle
         {
@@ -207,6 +232,10 @@ namespace Wego
             LastFilm = json["last_film"].IsNull ? (int?)null : json["last_film"].AsInt,
             Joining = json["joining"].AsBool,
             Hospital = json["hospital"].IsNull ? (Cell?)null : global::Wego.Cell.Read(json["hospital"]),
+            Deployment = json["deployment"].AsList(item0 => global::Wego.Cell.Read(item0)),
+            Goals = json["goals"].AsList(item0 => global::Wego.Goal.Read(item0)),
+            Scores = json["scores"].AsList(item0 => global::Wego.Score.Read(item0)),
+            Hazards = json["hazards"].AsList(item0 => global::Wego.Hazard.Read(item0)),
         };
     }
 
@@ -345,6 +374,24 @@ namespace Wego
         };
     }
 
+    /// <summary>The objective that ended a battle.</summary>
+    public sealed class Decider
+    {
+        public string Team { get; set; }
+        public string Kind { get; set; }
+        public string Text { get; set; }
+        /// <summary>If false, it was failed.</summary>
+        public bool Achieved { get; set; }
+
+        internal static Decider Read(JsonValue json) => json.IsNull ? null : new Decider
+        {
+            Team = json["team"].AsString,
+            Kind = json["kind"].AsString,
+            Text = json["text"].AsString,
+            Achieved = json["achieved"].AsBool,
+        };
+    }
+
     public sealed class Exit
     {
         public Cell Cell { get; set; }
@@ -369,6 +416,10 @@ namespace Wego
         public List<LogLine> Log { get; set; }
         /// <summary>As they lay at the start of a round that he has played.</summary>
         public List<Pile> Piles { get; set; }
+        /// <summary>These three are as they were at the start. A fixture overrides the map.</summary>
+        public List<Fixture> Fixtures { get; set; }
+        public List<Hazard> Hazards { get; set; }
+        public List<Score> Scores { get; set; }
 
         internal static Film Read(JsonValue json) => json.IsNull ? null : new Film
         {
@@ -377,6 +428,9 @@ namespace Wego
             Actions = json["actions"].AsList(item0 => global::Wego.FilmAction.Read(item0)),
             Log = json["log"].AsList(item0 => global::Wego.LogLine.Read(item0)),
             Piles = json["piles"].AsList(item0 => global::Wego.Pile.Read(item0)),
+            Fixtures = json["fixtures"].AsList(item0 => global::Wego.Fixture.Read(item0)),
+            Hazards = json["hazards"].AsList(item0 => global::Wego.Hazard.Read(item0)),
+            Scores = json["scores"].AsList(item0 => global::Wego.Score.Read(item0)),
         };
     }
 
@@ -403,17 +457,42 @@ namespace Wego
         };
     }
 
+    /// <summary>A door, a weak wall, or an obstacle that has been damaged.</summary>
+    public sealed class Fixture
+    {
+        public Cell Cell { get; set; }
+        /// <summary>`door`, `weak_wall` or `obstacle`.</summary>
+        public string Kind { get; set; }
+        /// <summary>A closed door is high, and an open one is free.</summary>
+        public Ground Ground { get; set; }
+        /// <summary>The damage that it has taken.</summary>
+        public int Wear { get; set; }
+        /// <summary>The damage with which it gets lower. With 0, it never does.</summary>
+        public int Strength { get; set; }
+
+        internal static Fixture Read(JsonValue json) => json.IsNull ? null : new Fixture
+        {
+            Cell = global::Wego.Cell.Read(json["cell"]),
+            Kind = json["kind"].AsString,
+            Ground = Words.ReadGround(json["ground"]),
+            Wear = json["wear"].AsInt,
+            Strength = json["strength"].AsInt,
+        };
+    }
+
     /// <summary>A film with all that is needed to show it.</summary>
     public sealed class Footage
     {
         public GameMap Map { get; set; }
         public List<Pile> Piles { get; set; }
+        public List<Goal> Goals { get; set; }
         public Film Film { get; set; }
 
         internal static Footage Read(JsonValue json) => json.IsNull ? null : new Footage
         {
             Map = global::Wego.GameMap.Read(json["map"]),
             Piles = json["piles"].AsList(item0 => global::Wego.Pile.Read(item0)),
+            Goals = json["goals"].AsList(item0 => global::Wego.Goal.Read(item0)),
             Film = global::Wego.Film.Read(json["film"]),
         };
     }
@@ -428,6 +507,8 @@ namespace Wego
         /// <summary>`.` is free. `s`, `m` and `#` are small, medium and high obstacles.</summary>
         public List<string> Rows { get; set; }
         public List<Exit> Exits { get; set; }
+        /// <summary>`rows` agree with them.</summary>
+        public List<Fixture> Fixtures { get; set; }
         public bool City { get; set; }
         public int FullHealth { get; set; }
         /// <summary>How far a soldier sees, in cells.</summary>
@@ -444,6 +525,7 @@ namespace Wego
             Height = json["height"].AsInt,
             Rows = json["rows"].AsList(item0 => item0.AsString),
             Exits = json["exits"].AsList(item0 => global::Wego.Exit.Read(item0)),
+            Fixtures = json["fixtures"].AsList(item0 => global::Wego.Fixture.Read(item0)),
             City = json["city"].AsBool,
             FullHealth = json["full_health"].AsInt,
             SightRange = json["sight_range"].AsInt,
@@ -577,6 +659,96 @@ namespace Wego
         }
     }
 
+    /// <summary>An objective that his side may know of.</summary>
+    public sealed class Goal
+    {
+        /// <summary>Whose it is.</summary>
+        public string Team { get; set; }
+        public string Kind { get; set; }
+        /// <summary>One sentence for people.</summary>
+        public string Text { get; set; }
+        /// <summary>`fight`, `hold`, `reach`, `escort`, `kill`, `carry` or `survive`.</summary>
+        public string Task { get; set; }
+        /// <summary>Where to be.</summary>
+        public List<Area> Areas { get; set; }
+        /// <summary>Whom to escort or kill.</summary>
+        public string Soldier { get; set; }
+        /// <summary>The kind of item to carry.</summary>
+        public string Item { get; set; }
+        /// <summary>Where to look for that item or soldier.</summary>
+        public Area Source { get; set; }
+        /// <summary>What it has earned, if his side may know.</summary>
+        public int? Points { get; set; }
+        public int? ToWin { get; set; }
+        /// <summary>The round after which it is achieved.</summary>
+        public int? LastRound { get; set; }
+
+        internal static Goal Read(JsonValue json) => json.IsNull ? null : new Goal
+        {
+            Team = json["team"].AsString,
+            Kind = json["kind"].AsString,
+            Text = json["text"].AsString,
+            Task = json["task"].AsString,
+            Areas = json["areas"].AsList(item0 => global::Wego.Area.Read(item0)),
+            Soldier = json["soldier"].AsString,
+            Item = json["item"].AsString,
+            Source = global::Wego.Area.Read(json["source"]),
+            Points = json["points"].IsNull ? (int?)null : json["points"].AsInt,
+            ToWin = json["to_win"].IsNull ? (int?)null : json["to_win"].AsInt,
+            LastRound = json["last_round"].IsNull ? (int?)null : json["last_round"].AsInt,
+        };
+    }
+
+    /// <summary>A cloud of smoke, or a grenade whose fuse is burning.</summary>
+    public sealed class Hazard
+    {
+        public Cell Cell { get; set; }
+        public string Item { get; set; }
+        public bool Smoke { get; set; }
+        /// <summary>When it clears or goes off, from the start of the film, or else of the next round.</summary>
+        public int Ends { get; set; }
+        /// <summary>The cells that the smoke fills.</summary>
+        public List<Cell> Cells { get; set; }
+
+        internal static Hazard Read(JsonValue json) => json.IsNull ? null : new Hazard
+        {
+            Cell = global::Wego.Cell.Read(json["cell"]),
+            Item = json["item"].AsString,
+            Smoke = json["smoke"].AsBool,
+            Ends = json["ends"].AsInt,
+            Cells = json["cells"].AsList(item0 => global::Wego.Cell.Read(item0)),
+        };
+    }
+
+    /// <summary>A class that a built squad can hire from.</summary>
+    public sealed class HireClass
+    {
+        public string Name { get; set; }
+        public string Title { get; set; }
+        public string Description { get; set; }
+        public int Cost { get; set; }
+        public int Health { get; set; }
+        public int Sight { get; set; }
+        /// <summary>In percent of the usual.</summary>
+        public int Pace { get; set; }
+        public Stats Stats { get; set; }
+        /// <summary>The titles of what he comes with.</summary>
+        public List<string> Items { get; set; }
+
+        internal static HireClass Read(JsonValue json) => json.IsNull ? null : new HireClass
+        {
+            Name = json["name"].AsString,
+            Title = json["title"].AsString,
+            Description = json["description"].AsString,
+            Cost = json["cost"].AsInt,
+            Health = json["health"].AsInt,
+            Sight = json["sight"].AsInt,
+            Pace = json["pace"].AsInt,
+            Stats = global::Wego.Stats.Read(json["stats"]),
+            Items = json["items"].AsList(item0 => item0.AsString),
+        };
+    }
+
     public sealed class Item
     {
         public string Id { get; set; }
@@ -624,6 +796,11 @@ namespace Wego
         public int? Protection { get; set; }
         public int? Radius { get; set; }
         public int? Heals { get; set; }
+        public int? MaxRange { get; set; }
+        public int? Pellets { get; set; }
+        public int? Breach { get; set; }
+        public int? FuseMs { get; set; }
+        public int? SmokeMs { get; set; }
 
         internal static ItemKind Read(JsonValue json) => json.IsNull ? null : new ItemKind
         {
@@ -642,6 +819,11 @@ namespace Wego
             Protection = json["protection"].IsNull ? (int?)null : json["protection"].AsInt,
             Radius = json["radius"].IsNull ? (int?)null : json["radius"].AsInt,
             Heals = json["heals"].IsNull ? (int?)null : json["heals"].AsInt,
+            MaxRange = json["max_range"].IsNull ? (int?)null : json["max_range"].AsInt,
+            Pellets = json["pellets"].IsNull ? (int?)null : json["pellets"].AsInt,
+            Breach = json["breach"].IsNull ? (int?)null : json["breach"].AsInt,
+            FuseMs = json["fuse_ms"].IsNull ? (int?)null : json["fuse_ms"].AsInt,
+            SmokeMs = json["smoke_ms"].IsNull ? (int?)null : json["smoke_ms"].AsInt,
         };
     }
 
@@ -722,12 +904,26 @@ namespace Wego
         /// <summary>Null where the budget is time.</summary>
         public int? Points { get; set; }
         public List<Posture> Postures { get; set; }
+        /// <summary>Whether the rules have the order `engage`.</summary>
+        public bool Engage { get; set; }
+        /// <summary>Likewise `treat`.</summary>
+        public bool FirstAid { get; set; }
+        /// <summary>Likewise `watch_in`.</summary>
+        public bool WatchChoice { get; set; }
+        /// <summary>Whether a watch fires at anyone in view, and not only at one who is stepping.</summary>
+        public bool WatchOnSight { get; set; }
+        public int WatchShots { get; set; }
 
         internal static Limits Read(JsonValue json) => json.IsNull ? null : new Limits
         {
             RoundMs = json["round_ms"].AsInt,
             Points = json["points"].IsNull ? (int?)null : json["points"].AsInt,
             Postures = json["postures"].AsList(item0 => Words.ReadPosture(item0)),
+            Engage = json["engage"].AsBool,
+            FirstAid = json["first_aid"].AsBool,
+            WatchChoice = json["watch_choice"].AsBool,
+            WatchOnSight = json["watch_on_sight"].AsBool,
+            WatchShots = json["watch_shots"].AsInt,
         };
     }
 
@@ -798,6 +994,7 @@ namespace Wego
         public string Name { get; set; }
         public string Team { get; set; }
         public bool Own { get; set; }
+        /// <summary>Empty for one that he has built.</summary>
         public string Squad { get; set; }
         public bool Ready { get; set; }
         public bool Away { get; set; }
@@ -827,6 +1024,13 @@ namespace Wego
         public int? RoundMs { get; set; }
         public int? Points { get; set; }
         public List<string> Maps { get; set; }
+        /// <summary>Whether it starts with round 0.</summary>
+        public bool Deployment { get; set; }
+        /// <summary>Empty for a plain fight between equal teams.</summary>
+        public List<ModeSide> Sides { get; set; }
+        /// <summary>What a squad can be built from.</summary>
+        public List<HireClass> Classes { get; set; }
+        public List<Ware> Shop { get; set; }
 
         internal static Mode Read(JsonValue json) => json.IsNull ? null : new Mode
         {
@@ -841,6 +1045,10 @@ namespace Wego
             RoundMs = json["round_ms"].IsNull ? (int?)null : json["round_ms"].AsInt,
             Points = json["points"].IsNull ? (int?)null : json["points"].AsInt,
             Maps = json["maps"].AsList(item0 => item0.AsString),
+            Deployment = json["deployment"].AsBool,
+            Sides = json["sides"].AsList(item0 => global::Wego.ModeSide.Read(item0)),
+            Classes = json["classes"].AsList(item0 => global::Wego.HireClass.Read(item0)),
+            Shop = json["shop"].AsList(item0 => global::Wego.Ware.Read(item0)),
         };
     }
 
@@ -859,6 +1067,38 @@ namespace Wego
             Cartridges = json["cartridges"].AsInt,
             Accuracy = json["accuracy"].AsInt,
             Critical = json["critical"].AsInt,
+        };
+    }
+
+    /// <summary>One team of a mode.</summary>
+    public sealed class ModeSide
+    {
+        public string Team { get; set; }
+        /// <summary>Null if the host gave none.</summary>
+        public string Title { get; set; }
+        /// <summary>Seats that people can take.</summary>
+        public int Players { get; set; }
+        /// <summary>Seats that are always the computer's.</summary>
+        public int Computers { get; set; }
+        public Strength Strength { get; set; }
+        public List<string> Squads { get; set; }
+        /// <summary>What a built squad may cost. With 0, none can be built.</summary>
+        public int Budget { get; set; }
+        public int MaxSoldiers { get; set; }
+        /// <summary>A sentence for each that is no secret.</summary>
+        public List<string> Objectives { get; set; }
+
+        internal static ModeSide Read(JsonValue json) => json.IsNull ? null : new ModeSide
+        {
+            Team = json["team"].AsString,
+            Title = json["title"].AsString,
+            Players = json["players"].AsInt,
+            Computers = json["computers"].AsInt,
+            Strength = Words.ReadStrength(json["strength"]),
+            Squads = json["squads"].AsList(item0 => item0.AsString),
+            Budget = json["budget"].AsInt,
+            MaxSoldiers = json["max_soldiers"].AsInt,
+            Objectives = json["objectives"].AsList(item0 => item0.AsString),
         };
     }
 
@@ -936,6 +1176,9 @@ namespace Wego
         public List<string> Players { get; set; }
         public List<SquadReport> Squads { get; set; }
         public int? Rounds { get; set; }
+        /// <summary>Empty if it had no objectives.</summary>
+        public List<Score> Scores { get; set; }
+        public Decider DecidedBy { get; set; }
         public bool WhileAway { get; set; }
         /// <summary>Whether its replay is kept: in the profile, or with a gateway by the client.</summary>
         public bool Replay { get; set; }
@@ -959,6 +1202,8 @@ namespace Wego
             Players = json["players"].AsList(item0 => item0.AsString),
             Squads = json["squads"].AsList(item0 => global::Wego.SquadReport.Read(item0)),
             Rounds = json["rounds"].IsNull ? (int?)null : json["rounds"].AsInt,
+            Scores = json["scores"].AsList(item0 => global::Wego.Score.Read(item0)),
+            DecidedBy = global::Wego.Decider.Read(json["decided_by"]),
             WhileAway = json["while_away"].AsBool,
             Replay = json["replay"].AsBool,
             Rematch = json["rematch"].IsNull ? (Opponents?)null : Words.ReadOpponents(json["rematch"]),
@@ -1163,6 +1408,18 @@ namespace Wego
         };
     }
 
+    public sealed class Score
+    {
+        public string Team { get; set; }
+        public int Points { get; set; }
+
+        internal static Score Read(JsonValue json) => json.IsNull ? null : new Score
+        {
+            Team = json["team"].AsString,
+            Points = json["points"].AsInt,
+        };
+    }
+
     /// <summary>Each cell is its row times the map's width, plus its column.</summary>
     public sealed class Sight
     {
@@ -1199,6 +1456,7 @@ namespace Wego
         public int Health { get; set; }
         public bool Red { get; set; }
         public string Weapon { get; set; }
+        public SoldierClass Class { get; set; }
         public List<string> Armor { get; set; }
         /// <summary>These three are known only of his side's living soldiers.</summary>
         public Stats Stats { get; set; }
@@ -1221,10 +1479,29 @@ namespace Wego
             Health = json["health"].AsInt,
             Red = json["red"].AsBool,
             Weapon = json["weapon"].AsString,
+            Class = global::Wego.SoldierClass.Read(json["class"]),
             Armor = json["armor"].AsList(item0 => item0.AsString),
             Stats = global::Wego.Stats.Read(json["stats"]),
             Standing = global::Wego.Standing.Read(json["standing"]),
             Items = json["items"].AsList(item0 => global::Wego.Item.Read(item0)),
+        };
+    }
+
+    /// <summary>Its numbers hold for him in place of the map's.</summary>
+    public sealed class SoldierClass
+    {
+        public string Name { get; set; }
+        public int FullHealth { get; set; }
+        public int SightRange { get; set; }
+        /// <summary>In percent of the usual.</summary>
+        public int Pace { get; set; }
+
+        internal static SoldierClass Read(JsonValue json) => json.IsNull ? null : new SoldierClass
+        {
+            Name = json["name"].AsString,
+            FullHealth = json["full_health"].AsInt,
+            SightRange = json["sight_range"].AsInt,
+            Pace = json["pace"].AsInt,
         };
     }
 
@@ -1439,6 +1716,24 @@ namespace Wego
         };
     }
 
+    /// <summary>An item that can be bought for a soldier.</summary>
+    public sealed class Ware
+    {
+        public string Name { get; set; }
+        public string Title { get; set; }
+        /// <summary>Its table in the file of items, such as `weapons`.</summary>
+        public string Table { get; set; }
+        public int Cost { get; set; }
+
+        internal static Ware Read(JsonValue json) => json.IsNull ? null : new Ware
+        {
+            Name = json["name"].AsString,
+            Title = json["title"].AsString,
+            Table = json["table"].AsString,
+            Cost = json["cost"].AsInt,
+        };
+    }
+
     public sealed class Weapon
     {
         public string Kind { get; set; }
@@ -1501,6 +1796,9 @@ namespace Wego
         public Ground? Ground { get; set; }
         public string Pile { get; set; }
         public bool? Corpse { get; set; }
+        public Fixture Fixture { get; set; }
+        public Hazard Hazard { get; set; }
+        public int? Points { get; set; }
         public List<int?> Armor { get; set; }
         public string Id { get; set; }
 
@@ -1537,6 +1835,9 @@ namespace Wego
             Ground = json["ground"].IsNull ? (Ground?)null : Words.ReadGround(json["ground"]),
             Pile = json["pile"].AsString,
             Corpse = json["corpse"].IsNull ? (bool?)null : json["corpse"].AsBool,
+            Fixture = global::Wego.Fixture.Read(json["fixture"]),
+            Hazard = global::Wego.Hazard.Read(json["hazard"]),
+            Points = json["points"].IsNull ? (int?)null : json["points"].AsInt,
             Armor = json["armor"].AsList(item0 => item0.IsNull ? (int?)null : item0.AsInt),
             Id = json["id"].AsString,
         };
@@ -1575,17 +1876,19 @@ namespace Wego
         }
     }
 
-    /// <summary>Joins a mode's queue.</summary>
+    /// <summary>Joins a mode's queue. `team` is the side that he would rather be on.</summary>
     public sealed class QuickMatchCommand : Change
     {
         public string Mode { get; set; }
         public string Squad { get; set; }
+        public string Team { get; set; }
 
         internal override void Write(JsonWriter json)
         {
             json.Add("command", "quick_match");
             json.Add("mode", Mode);
             json.Add("squad", Squad);
+            json.Add("team", Team);
         }
     }
 
@@ -1643,6 +1946,8 @@ namespace Wego
         public string Mode { get; set; }
         public string Squad { get; set; }
         public bool? Timer { get; set; }
+        public string Team { get; set; }
+        public Strength? Strength { get; set; }
 
         internal override void Write(JsonWriter json)
         {
@@ -1650,6 +1955,8 @@ namespace Wego
             json.Add("mode", Mode);
             json.Add("squad", Squad);
             json.Add("timer", Timer);
+            json.Add("team", Team);
+            json.Add("strength", Strength);
         }
     }
 
@@ -1820,17 +2127,19 @@ namespace Wego
         internal override GameRules ReadReply(JsonValue json) => global::Wego.GameRules.Read(json);
     }
 
-    /// <summary>Asks which cells are seen from up to 96 poses.</summary>
+    /// <summary>Asks which cells are seen from up to 96 poses. `range` is for a class with its own sight.</summary>
     public sealed class SightCommand : Command<Sight>
     {
         public List<SoldierPose> From { get; set; }
         public bool? Each { get; set; }
+        public int? Range { get; set; }
 
         internal override void Write(JsonWriter json)
         {
             json.Add("command", "sight");
             json.Add("from", From);
             json.Add("each", Each);
+            json.Add("range", Range);
         }
         internal override Sight ReadReply(JsonValue json) => global::Wego.Sight.Read(json);
     }
@@ -1940,13 +2249,14 @@ namespace Wego
         }
     }
 
-    /// <summary>Adds a move or a waypoint. A group spreads around the cell.</summary>
+    /// <summary>Adds a move or a waypoint. A group spreads around the cell. In round 0 it deploys them.</summary>
     public sealed class GoCommand : Change
     {
         public List<string> Soldiers { get; set; }
         public Cell Cell { get; set; }
         public Gait? Gait { get; set; }
         public bool? Long { get; set; }
+        public FireMode? Engage { get; set; }
 
         internal override void Write(JsonWriter json)
         {
@@ -1955,6 +2265,7 @@ namespace Wego
             json.Add("cell", Cell);
             json.Add("gait", Gait);
             json.Add("long", Long);
+            json.Add("engage", Engage);
         }
     }
 
@@ -1972,7 +2283,7 @@ namespace Wego
         }
     }
 
-    /// <summary>Shoots, loots, takes the exit or runs there, as fits the cell.</summary>
+    /// <summary>Shoots, treats, loots, moves the door, takes the exit or runs there, as fits the cell.</summary>
     public sealed class InteractCommand : Change
     {
         public string Soldier { get; set; }
@@ -2208,6 +2519,9 @@ namespace Wego
         public List<string> Players { get; set; }
         public List<SquadReport> Squads { get; set; }
         public int? Rounds { get; set; }
+        /// <summary>Empty if it had no objectives.</summary>
+        public List<Score> Scores { get; set; }
+        public Decider DecidedBy { get; set; }
         public bool WhileAway { get; set; }
         /// <summary>Whether its replay is kept: in the profile, or with a gateway by the client.</summary>
         public bool Replay { get; set; }
@@ -2237,6 +2551,9 @@ namespace Wego
         public List<string> Players { get; set; }
         public List<SquadReport> Squads { get; set; }
         public int? Rounds { get; set; }
+        /// <summary>Empty if it had no objectives.</summary>
+        public List<Score> Scores { get; set; }
+        public Decider DecidedBy { get; set; }
         public bool WhileAway { get; set; }
         /// <summary>Whether its replay is kept: in the profile, or with a gateway by the client.</summary>
         public bool Replay { get; set; }
@@ -2387,6 +2704,8 @@ namespace Wego
                     Players = json["players"].AsList(item0 => item0.AsString),
                     Squads = json["squads"].AsList(item0 => global::Wego.SquadReport.Read(item0)),
                     Rounds = json["rounds"].IsNull ? (int?)null : json["rounds"].AsInt,
+                    Scores = json["scores"].AsList(item0 => global::Wego.Score.Read(item0)),
+                    DecidedBy = global::Wego.Decider.Read(json["decided_by"]),
                     WhileAway = json["while_away"].AsBool,
                     Replay = json["replay"].AsBool,
                     Rematch = json["rematch"].IsNull ? (Opponents?)null : Words.ReadOpponents(json["rematch"]),
@@ -2408,6 +2727,8 @@ namespace Wego
                     Players = json["players"].AsList(item0 => item0.AsString),
                     Squads = json["squads"].AsList(item0 => global::Wego.SquadReport.Read(item0)),
                     Rounds = json["rounds"].IsNull ? (int?)null : json["rounds"].AsInt,
+                    Scores = json["scores"].AsList(item0 => global::Wego.Score.Read(item0)),
+                    DecidedBy = global::Wego.Decider.Read(json["decided_by"]),
                     WhileAway = json["while_away"].AsBool,
                     Replay = json["replay"].AsBool,
                     Rematch = json["rematch"].IsNull ? (Opponents?)null : Words.ReadOpponents(json["rematch"]),
@@ -2704,6 +3025,83 @@ namespace Wego
         }
     }
 
+    /// <summary>Opens or closes a door next to him. A move opens the doors on its way by itself.</summary>
+    public sealed class DoorOrder : Order
+    {
+        /// <summary>The door's cell.</summary>
+        public Cell Cell { get; set; }
+        /// <summary>If false, he closes it.</summary>
+        public bool? Open { get; set; }
+
+        internal override void Write(JsonWriter json)
+        {
+            json.Add("order", "door");
+            json.Add("cell", Cell);
+            json.Add("open", Open);
+        }
+    }
+
+    /// <summary>Heals a comrade next to him. It is skipped if that one is at full health.</summary>
+    public sealed class TreatOrder : Order
+    {
+        /// <summary>The medicine, which is used up.</summary>
+        public string Item { get; set; }
+        /// <summary>The comrade.</summary>
+        public string Target { get; set; }
+
+        internal override void Write(JsonWriter json)
+        {
+            json.Add("order", "treat");
+            json.Add("item", Item);
+            json.Add("target", Target);
+        }
+    }
+
+    /// <summary>On his later moves of this round, he stops to fire at any enemy whom he sees.</summary>
+    public sealed class EngageOrder : Order
+    {
+        /// <summary>One that the weapon has.</summary>
+        public FireMode? Mode { get; set; }
+
+        internal override void Write(JsonWriter json)
+        {
+            json.Add("order", "engage");
+            json.Add("mode", Mode);
+        }
+    }
+
+    /// <summary>As `Watch`, for this round only and in a mode of the player's choice.</summary>
+    public sealed class WatchInOrder : Order
+    {
+        /// <summary>One that the weapon has.</summary>
+        public FireMode? Mode { get; set; }
+
+        internal override void Write(JsonWriter json)
+        {
+            json.Add("order", "watch_in");
+            json.Add("mode", Mode);
+        }
+    }
+
+    /// <summary>Says where he starts. It is the only order of round 0, and has no place in any other.</summary>
+    public sealed class DeployOrder : Order
+    {
+        /// <summary>One of the view's `deployment`.</summary>
+        public Cell Cell { get; set; }
+        /// <summary>Where he is to look.</summary>
+        public Facing Facing { get; set; }
+        /// <summary>How low he is to keep.</summary>
+        public Posture Posture { get; set; }
+
+        internal override void Write(JsonWriter json)
+        {
+            json.Add("order", "deploy");
+            json.Add("cell", Cell);
+            json.Add("facing", Facing);
+            json.Add("posture", Posture);
+        }
+    }
+
     public abstract partial class Order
     {
         internal static Order Read(JsonValue json)
@@ -2787,6 +3185,30 @@ namespace Wego
                 case "merge": return new MergeOrder
                 {
                     Item = json["item"].AsString,
+                };
+                case "door": return new DoorOrder
+                {
+                    Cell = global::Wego.Cell.Read(json["cell"]),
+                    Open = json["open"].IsNull ? (bool?)null : json["open"].AsBool,
+                };
+                case "treat": return new TreatOrder
+                {
+                    Item = json["item"].AsString,
+                    Target = json["target"].AsString,
+                };
+                case "engage": return new EngageOrder
+                {
+                    Mode = json["mode"].IsNull ? (FireMode?)null : Words.ReadFireMode(json["mode"]),
+                };
+                case "watch_in": return new WatchInOrder
+                {
+                    Mode = json["mode"].IsNull ? (FireMode?)null : Words.ReadFireMode(json["mode"]),
+                };
+                case "deploy": return new DeployOrder
+                {
+                    Cell = global::Wego.Cell.Read(json["cell"]),
+                    Facing = Words.ReadFacing(json["facing"]),
+                    Posture = Words.ReadPosture(json["posture"]),
                 };
                 default: return new UnknownOrder { Json = json };
             }

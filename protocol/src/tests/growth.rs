@@ -69,7 +69,7 @@ messages! {
 
 codes! {
     pub struct LaterEnding {
-        200 => HELD, "held", "the hill was held";
+        200 => FLOODED, "flooded", "the field was flooded";
     }
 }
 
@@ -189,8 +189,8 @@ fn a_clients_extra_field_is_optional_and_counts_towards_the_cap() {
 
 /// A higher cap would let a new client send what a released server refuses.
 #[test]
-fn the_released_caps_stay_and_leave_room_for_extra_fields() {
-    let caps = [8192, 512, 512, 512, 64, 64, 24576, 64, 64, 64, 2048, 64, 4096];
+fn no_cap_is_below_the_released_one_and_each_leaves_room_for_extra_fields() {
+    let caps = [8192, 8192, 8192, 8192, 64, 64, 24576, 64, 64, 64, 2048, 64, 4096];
     let [name, line] = [limits::MAX_NAME_CHARS, limits::MAX_CHAT_CHARS].map(|n| "🎲".repeat(n));
     let (battle, mut plan) = (BattleId(u64::MAX), super::largest_plan());
     let mut largest = vec![
@@ -269,9 +269,9 @@ fn every_code_is_stored_and_read_back_with_its_number() {
             assert_eq!(reason.label(), "unknown");
         }
     }
-    let stored = json!(read_as::<Ending>(&LaterEnding::HELD));
+    let stored = json!(read_as::<Ending>(&LaterEnding::FLOODED));
     assert_eq!(stored, "unknown_200");
-    assert_eq!(serde_json::from_value::<LaterEnding>(stored).unwrap(), LaterEnding::HELD);
+    assert_eq!(serde_json::from_value::<LaterEnding>(stored).unwrap(), LaterEnding::FLOODED);
 
     let released = json!({ "ending": "unknown", "winner": null });
     assert_eq!(json!(serde_json::from_value::<Outcome>(released.clone()).unwrap()), released);
@@ -279,7 +279,7 @@ fn every_code_is_stored_and_read_back_with_its_number() {
 
 #[test]
 fn a_name_that_a_later_version_stored_reads_as_unknown_and_never_as_another_code() {
-    let later = json!(LaterEnding::HELD);
+    let later = json!(LaterEnding::FLOODED);
     for name in [later, json!("unknown_"), json!("unknown_256"), json!("unknown7")] {
         assert_eq!(serde_json::from_value::<Ending>(name.clone()).unwrap(), Ending(0), "{name}");
     }

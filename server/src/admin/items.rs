@@ -60,10 +60,15 @@ pub(super) async fn grant(call: &Call, id: &str, key: &str) -> Answer {
     let Grant { kind, bound, reference } = call.json()?;
     check_reference(reference.as_deref())?;
     let world = call.hub(|hub, _| hub.config().game.world.clone()).await?;
-    let rules = world.ok_or_else(|| Failure::conflict("this server has no world"))?.rules.clone();
+    let world = world.ok_or_else(|| Failure::conflict("this server has no world"))?;
+    let rules = world.rules.clone();
     let kind = rules
         .kind(&kind)
         .ok_or_else(|| Failure::invalid(format_args!("kind: there is no item called {kind:?}")))?;
+    if rules.edition([kind]) > world.edition() {
+        let why = "kind: this world admits clients that are too old for that item; give one to an NPC or a container first";
+        return Err(Failure::conflict(why));
+    }
     let item = rules.new_item(ItemId(Entropy::system().word() >> 1), kind);
     let new = Some(StoredItem::new(&rules, Slot::Inventory, &item));
     let change = ItemChange { item: item.id, new, bound, reference, state: ChangeState::Pending };

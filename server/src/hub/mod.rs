@@ -360,6 +360,16 @@ impl Hub {
         self.lobby.reconfigure(config);
     }
 
+    /// After a reload, which may have given the world what their clients cannot play.
+    pub(crate) fn turn_away_old_clients(&mut self, now: Moment) {
+        let accounts = self.lobby.accounts().all();
+        let too_old = accounts.filter(|(id, known)| self.lobby.edition_needed(id) > known.edition);
+        for peer in Vec::from_iter(too_old.filter_map(|(_, known)| known.peer)) {
+            self.sessions.close(now, peer, Farewell::WRONG_VERSION);
+        }
+        self.settle(now);
+    }
+
     pub(crate) fn is_draining(&self) -> bool {
         self.lobby.matchmaking().is_draining()
     }

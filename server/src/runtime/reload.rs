@@ -49,8 +49,9 @@ fn reload(hub: &HubHandle, running: &mut Arc<Config>) -> Option<ReloadOutcome> {
     }
     super::key_sets::follow(&config, Some(running));
     let (new, (done, applied)) = (config.clone(), channel());
-    hub.submit(move |hub, _| {
+    hub.submit(move |hub, now| {
         hub.reconfigure(new);
+        hub.turn_away_old_clients(now);
         done.send(()).ok();
     });
     applied.recv().ok()?;

@@ -166,17 +166,40 @@ fn every_default_soldier_carries_rounds_for_each_of_his_weapons() {
     let stage = Stage::new(&[]);
     let mut checked = 0;
     for mode in stage.config.game.modes.all() {
-        for soldier in mode.squads.iter().flat_map(|squad| &squad.soldiers) {
-            let weapons = soldier.items.iter().filter_map(|kind| mode.rules.weapon(*kind));
+        for (name, _, items) in mode.squads.iter().flat_map(|squad| &squad.members) {
+            let weapons = items.iter().filter_map(|kind| mode.rules.weapon(*kind));
             for weapon in weapons.filter(|weapon| !weapon.is_melee()) {
-                assert!(
-                    soldier.items.contains(&mode.rules.kind(&weapon.ammunition).unwrap()),
-                    "{}",
-                    soldier.name
-                );
+                assert!(items.contains(&mode.rules.kind(&weapon.ammunition).unwrap()), "{}", name);
                 checked += 1;
             }
         }
     }
     assert!(checked > 50);
+}
+
+#[test]
+fn a_battle_that_is_called_off_during_its_deployment_has_had_no_rounds() {
+    let mut stage = started(play("hold", "", None, None));
+    stage.clients[0].offline_until = stage.now + 140_000;
+    stage.run(170_000);
+    let rounds = stage.heard(0, |notice| match notice {
+        Notice::Missed(debrief) => Some(debrief.report.rounds),
+        _ => None,
+    });
+    assert_eq!(rounds, [0]);
+}
+
+#[test]
+fn a_reload_that_makes_the_world_too_new_for_a_client_turns_him_away() {
+    let mut stage = Stage::new(&[]);
+    let (ann, raw) = (stage.join("ann"), stage.join_raw(1));
+    stage.ask(ann, Request::EnterWorld);
+    stage.say(raw, &ClientMessage::EnterWorld);
+    stage.hub.reconfigure(super::stage::config(None, &["watch.on_sight=true"]));
+    stage.hub.turn_away_old_clients(stage.now);
+    stage.run(500);
+    assert_eq!(
+        (stage.raws[raw].closed, stage.farewells(ann)),
+        (Some(wego_protocol::Farewell::WRONG_VERSION), vec![])
+    );
 }

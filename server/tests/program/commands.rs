@@ -78,7 +78,7 @@ fn check_reports_every_mistake_with_file_line_and_key() {
         "server.toml:4: round.forfeit_ms: expected a whole number",
         "server.toml:5: round.planning_ms: 0 is outside",
         "server.toml:7: auth.keys.0.secret: a secret needs at least 32 bytes",
-        "squads.toml:11: standard.soldiers.2.items.0: there is no item called \"laser\"",
+        "squads.toml:12: standard.soldiers.2.items.0: there is no item called \"laser\"",
     ];
     let checked = run_in(&folder, "check --config server.toml");
     assert!(!checked.1.contains("hunter2"));
@@ -309,4 +309,31 @@ fn check_finds_an_exit_to_nowhere_and_a_location_with_no_way_to_a_hospital() {
         ),
     ];
     assert_mistakes(run_in(&folder, "check ."), &expected.each_ref().map(String::as_str));
+}
+
+#[test]
+fn a_setting_does_not_make_the_built_in_modes_with_objectives_a_hosts_own() {
+    let squads = ["standard", "raiders", "fireteam"]
+        .map(|name| format!("{name}.soldiers = [{{ name = 'A', items = [] }}]\n"));
+    let folder = folder(&[("squads.toml", squads.concat().as_bytes())]);
+    let (passed, output) = run_in(&folder, "check . --set modes.duel.fill_after_ms=5");
+    assert!(passed && output.contains("hold"), "{output}");
+    assert!(!run_in(&folder, "check . --set modes.hold.fill_after_ms=5").0);
+}
+
+#[test]
+fn check_finds_an_objective_that_only_some_choices_of_squads_break() {
+    let squads = b"courier.soldiers = [{ name = 'Medic', items = ['intel'] }]\nplain.soldiers = [{ name = 'B', items = [] }]";
+    let check = |rest: &str| {
+        let modes =
+            format!("default = 'm'\n[modes.m]\nruleset = 'timeline'\nmaps = ['depot']\n{rest}");
+        run_in(&folder(&[("squads.toml", squads), ("modes.toml", modes.as_bytes())]), "check .")
+    };
+    let (passed, output) = check(
+        "teams = 2\nsquads = ['courier', 'plain']\nobjectives = [{ kind = 'carry', item = 'intel', zone = 'warehouse' }]",
+    );
+    assert!(
+        !passed && output.contains("if team 1 has the squad \"plain\" and team 2 has"),
+        "{output}"
+    );
 }

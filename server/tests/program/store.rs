@@ -78,7 +78,7 @@ fn a_backup_of_a_live_store_is_whole_and_audit_finds_lost_and_doubled_items() {
     );
     assert_eq!(
         command(copy.path(), &["audit"]),
-        (true, "11 items with 3 holders: each is in exactly one place.\n".into())
+        (true, "12 items with 3 holders: each is in exactly one place.\n".into())
     );
     let tampering = "INSERT INTO holders SELECT 'twin', kind, location, document FROM holders WHERE kind = 'character'; INSERT INTO items VALUES (5, 'rifle')";
     Connection::open(&file).unwrap().execute_batch(tampering).unwrap();

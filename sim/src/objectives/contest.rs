@@ -130,7 +130,7 @@ impl Contest {
         )
     }
 
-    /// A team that has failed an objective is judged no more.
+    /// A team that has failed an objective, or had nobody left as the round began, is judged no more.
     pub(crate) fn judge(
         &mut self,
         ground: Ground<'_>,
@@ -143,9 +143,13 @@ impl Contest {
         let (soldiers, out): (_, Vec<Team>) =
             (truth(soldiers), self.failed().map(|it| it.0).collect());
         let (now, mut news) = (self.situation(ground, &soldiers, objects), Vec::new());
+        let deaths = log.facts().iter().filter(|fact| fact.what == Happening::Died);
+        let fallen: Vec<_> = deaths.filter_map(|fact| fact.soldier).collect();
+        let took_part = |his: &Soldier| his.health > 0 || fallen.contains(&his.id);
         for Entry { assignment, objective, tally } in &mut self.entries {
             let (team, before, kind) = (assignment.team, tally.points(), &assignment.kind);
-            if out.contains(&team) {
+            if out.contains(&team) || !soldiers.iter().any(|his| his.team == team && took_part(his))
+            {
                 continue;
             }
             let verdict = objective.judge(&Situation { team, ..now }, log.facts(), tally);
@@ -190,17 +194,34 @@ impl Contest {
                 (number, goal.points.filter(|_| self.shows_score(goal.team, side)));
             told
         };
-        let mut scores = self.scores();
-        scores.retain(|(team, _)| self.shows_score(*team, side));
-        (known.zip(0..).map(as_told).collect(), scores)
+        let shown = self.teams.iter().filter(|team| self.shows_score(**team, side));
+        let counts = |entry: &Entry| {
+            self.shows_points((entry.assignment.team, &entry.assignment.kind), side)
+        };
+        (
+            known.zip(0..).map(as_told).collect(),
+            shown.map(|team| (*team, self.sum(*team, counts))).collect(),
+        )
     }
 
-    pub(crate) fn shows_score(&self, of: Team, to: Team) -> bool {
+    /// Whether a side is told of what one kind of a team's objectives earns.
+    pub(crate) fn shows_points(&self, (of, kind): (Team, &str), to: Team) -> bool {
+        let is_secret =
+            |Entry { assignment: it, .. }: &Entry| it.secret && it.team == of && it.kind == kind;
+        self.shows_score(of, to) && (of == to || !self.entries.iter().any(is_secret))
+    }
+
+    fn shows_score(&self, of: Team, to: Team) -> bool {
         self.shown == ScoresShown::All || self.shown == ScoresShown::Own && of == to
     }
 
     pub(crate) fn score(&self, team: Team) -> u32 {
-        let its = self.entries.iter().filter(|entry| entry.assignment.team == team);
+        self.sum(team, |_| true)
+    }
+
+    fn sum(&self, team: Team, counts: impl Fn(&Entry) -> bool) -> u32 {
+        let its =
+            self.entries.iter().filter(|entry| entry.assignment.team == team && counts(entry));
         its.fold(0, |sum, entry| entry.tally.points().saturating_add(sum))
     }
 

@@ -41,7 +41,7 @@ impl OrderKind for Medicate {
 
     fn check(self, soldier: &Performer<'_, '_>) -> Result<Need, Reason> {
         soldier.kit().medicine(soldier.rules(), self.item)?;
-        let is_hurt = soldier.actor().vitals.health < soldier.actor().abilities.health;
+        let is_hurt = soldier.is_hurt(soldier.actor());
         if is_hurt || !self.only_if_hurt { Ok(Need::Needed) } else { Err(Reason::UNHURT) }
     }
 
@@ -82,11 +82,7 @@ impl OrderKind for Treat {
     fn check(self, soldier: &Performer<'_, '_>) -> Result<Need, Reason> {
         soldier.kit().medicine(soldier.rules(), self.item)?;
         let patient = soldier.comrade_in_reach(self.patient)?;
-        if patient.vitals.health < patient.abilities.health {
-            Ok(Need::Needed)
-        } else {
-            Err(Reason::UNHURT)
-        }
+        if soldier.is_hurt(patient) { Ok(Need::Needed) } else { Err(Reason::UNHURT) }
     }
 
     fn apply(self, soldier: &mut Performer<'_, '_>) -> Result<(), Reason> {

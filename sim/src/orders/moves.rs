@@ -49,9 +49,6 @@ pub(crate) fn plan(
 /// Starts on the next step of his route: he fights, stands up, turns, opens a door, or is about to
 /// step.
 pub(crate) fn start(gait: Gait, soldier: &mut Performer<'_, '_>) -> Result<(), Reason> {
-    if engage::stop_to_fight(soldier).is_some() {
-        return Ok(());
-    }
     let (rules, pose) = (soldier.rules(), soldier.pose());
     let (posture, rising) = setting_off(rules, pose.posture, gait);
     let pace = Pace::new(rules, posture, gait, soldier.actor().abilities);
@@ -60,6 +57,9 @@ pub(crate) fn start(gait: Gait, soldier: &mut Performer<'_, '_>) -> Result<(), R
         return Ok(());
     };
 
+    if engage::stop_to_fight(soldier).is_some() {
+        return Ok(());
+    }
     let step = Cost { time: pace.time(next.facing), points: pace.points };
     if posture != pose.posture {
         let time = rising.time + rules.turn_time(pose.facing, next.facing) + step.time;

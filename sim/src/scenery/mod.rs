@@ -10,6 +10,9 @@ use wego_protocol::{Cell, Fixture, FixtureKind, Ground, Hazard, ItemKind, Millis
 
 use crate::{Map, Rules, Terrain};
 
+/// Clouds and live grenades on one field. Each that comes or goes has all smoke worked out anew.
+pub(crate) const MAX_HAZARDS: usize = 256;
+
 /// How a field differs from its map, as plain values for setups, snapshots and stores.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -67,6 +70,14 @@ impl Scenery {
     /// Sorted.
     pub(crate) fn hazards(&self) -> impl Iterator<Item = Hazard> {
         self.hazards.iter().map(|(hazard, _)| *hazard)
+    }
+
+    pub(crate) fn has_room_for_a_hazard(&mut self) -> bool {
+        self.world.as_mut().is_none_or(|it| it.query_mut::<&Ends>().into_iter().len() < MAX_HAZARDS)
+    }
+
+    pub(crate) fn has_a_fuse_of(&self, thrower: SoldierId) -> bool {
+        self.hazards.iter().any(|(hazard, by)| !hazard.smoke && *by == thrower)
     }
 
     pub(crate) fn is_empty(&self) -> bool {

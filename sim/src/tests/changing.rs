@@ -34,7 +34,7 @@ pub(super) fn rules(plain: &Rules, random: &mut Random) -> Arc<Rules> {
 #[derive(Default)]
 pub(super) struct Extras {
     pub(super) doors: Vec<Cell>,
-    weak_walls: Vec<Cell>,
+    pub(super) weak_walls: Vec<Cell>,
     zone: Vec<Cell>,
     deployment: Vec<(Team, Cell)>,
 }
@@ -72,6 +72,10 @@ impl Extras {
         }
         zone.sort();
         Self { doors, weak_walls, zone, deployment }
+    }
+
+    pub(super) fn is_built(&self, cell: Cell) -> bool {
+        self.doors.contains(&cell) || self.weak_walls.contains(&cell)
     }
 }
 
@@ -150,11 +154,11 @@ pub(super) fn random_order(
 #[test]
 fn a_door_or_a_cloud_that_goes_unseen_changes_nothing() {
     let counted = RefCell::new([0; 3]);
-    for_seeds(480, |number| {
+    for_seeds(576, |number| {
         let seed = FIRST_SEED + number;
         let (rules, mut random) = (mixed_rules(seed), Random::new(seed, 1));
         let mut patch = Patch::new(&rules, &mut random, 0, &SEATS);
-        patch.recruits.truncate(3);
+        patch.recruits.truncate(if number / 96 % 3 == 2 { 2 } else { 3 });
         let mut plain = assemble(&rules, seed, &[&patch], true);
         plain.deployment = Default::default();
         let (mut changed, kind) = (plain.clone(), (number / 96 % 3) as usize);
@@ -184,11 +188,8 @@ fn a_door_or_a_cloud_that_goes_unseen_changes_nothing() {
         let [(expected, first), (found, second)] = [&plain, &changed]
             .map(|setup| secrecy::told(setup, &probes, |battle| random_plans(battle, seed)));
         // Whether its edge was in sight from the start is worked out from the truth.
-        let (start, smoky) = (
-            Battle::new(&changed).unwrap(),
-            Battle::new(&changed).unwrap().terrain().smoke().to_vec(),
-        );
-        let marks = if kind == 2 { smoky } else { vec![cell] };
+        let start = Battle::new(&changed).unwrap();
+        let marks = if kind == 2 { start.terrain().smoke().to_vec() } else { vec![cell] };
         let eye = changed.soldiers[0].clone();
         let range = crate::Abilities::new(&rules, eye.stats, eye.class.as_ref()).sight;
         let could_see = marks.iter().any(|cell| {
@@ -209,7 +210,11 @@ fn a_door_or_a_cloud_that_goes_unseen_changes_nothing() {
                 .cloned()
                 .collect()
         };
-        if !could_see && facts(&first) == facts(&second) {
+        let [before, after] = [&Battle::new(&plain).unwrap(), &start].map(|battle| {
+            let view = battle.view(Team(1)).unwrap();
+            (view.soldiers.clone(), view.piles.clone(), view.obstacles.clone())
+        });
+        if !could_see && before == after && facts(&first) == facts(&second) {
             assert_same(&expected, &found);
             counted.borrow_mut()[kind] += 1;
         }

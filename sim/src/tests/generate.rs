@@ -100,6 +100,7 @@ impl Patch {
 pub(super) fn assemble(rules: &Arc<Rules>, seed: u64, patches: &[&Patch], charted: bool) -> Setup {
     let width = patches.iter().map(|patch| patch.columns.end).max().unwrap();
     let ground = |cell: Cell| match patches.iter().find(|patch| patch.columns.contains(&cell.x)) {
+        Some(patch) if patch.extras.is_built(cell) => Ground::High,
         Some(patch) => patch
             .ground
             .iter()

@@ -123,6 +123,34 @@ fn a_host_can_have_a_travellers_miss_on_a_player_mark_him_red() {
 }
 
 #[test]
+fn a_traveller_cannot_leave_before_his_grenade_has_gone_off() {
+    let mut setup = place(true, false, 0);
+    let catalog = toml::from_str(include_str!("../../../config/items.toml")).unwrap();
+    setup.rules = Arc::new(Rules::new(Ruleset::clone(&setup.rules), catalog).unwrap());
+    let charge =
+        setup.rules.new_item(wego_protocol::ItemId(7), setup.rules.kind("charge").unwrap());
+    let exit = setup.map.landmarks().exits[0].0;
+    (setup.soldiers[0].pose.cell, setup.soldiers[0].items) =
+        (exit, vec![(wego_protocol::Slot::Belt(0), charge)]);
+    let cell = Cell::new(exit.x.abs_diff(4), exit.y);
+    enlist(&mut setup, BOB, 2, (cell.x, cell.y), Facing::W);
+    let mut battle = Battle::new(&setup).unwrap();
+    command(
+        &mut battle,
+        ANN,
+        &[Order::Throw { item: wego_protocol::ItemId(7), cell }, Order::Exit],
+    )
+    .unwrap();
+    let facts = pass(&mut battle, 9000).facts;
+    assert!(battle.is_alarmed());
+    assert!(
+        facts
+            .iter()
+            .any(|it| it.soldier == Some(ANN) && it.what == Happening::Marked { red: true })
+    );
+}
+
+#[test]
 fn an_aggressive_npc_starts_a_battle_on_noticing_a_player_but_not_in_a_truce_or_a_city() {
     for (aggressive, city, truce, starts) in [
         (true, false, 0, Some(1166)),
@@ -308,14 +336,17 @@ fn travellers_never_share_a_cell_lose_no_item_and_stay_in_step_under_every_mix_o
 
 #[test]
 fn a_restored_battle_has_the_same_views_and_goes_on_the_same() {
-    for_all_games(192, |seed| {
-        let setup =
-            if seed < 96 { random_setup(seed) } else { random_location(seed, Locale::BATTLE) };
+    for_all_games(384, |seed| {
+        let setup = if seed % 192 < 96 {
+            random_setup(seed)
+        } else {
+            random_location(seed, Locale::BATTLE)
+        };
         let mut battle = Battle::new(&setup).unwrap();
         for _ in 0..4 {
             let stored = serde_json::to_string(&battle.snapshot()).unwrap();
             let mut restored = Battle::restore(&setup, serde_json::from_str(&stored).unwrap());
-            assert!((0..10).all(|team| restored.view(Team(team)) == battle.view(Team(team))));
+            (0..10).for_each(|team| assert_eq!(restored.view(Team(team)), battle.view(Team(team))));
             let plans = random_plans(&battle, seed);
             assert!(play(&mut restored, &plans) == play(&mut battle, &plans));
         }

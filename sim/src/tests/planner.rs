@@ -129,11 +129,14 @@ fn a_forecast_equals_the_result_to_the_millisecond() {
                 && planner.knowledge().view().hazards.len() == truth.alterations.hazards.len()
                 && planner.knowledge().terrain() == battle.terrain();
             let facts = play(&mut battle, &[(Seat(1), planner.plan())]).facts;
-            // From a hit on, a roll has had its say.
-            if facts.iter().any(|fact| matches!(fact.what, Happening::Struck { damage: 1.., .. }))
-                || !battle.containers().is_empty()
-                || !knows_all
-            {
+            // From a hit on, a roll has had its say. So it has if a miss wears cover down.
+            let is_dicey = |fact: &crate::Fact| match fact.what {
+                Happening::Struck { damage, .. } => {
+                    damage > 0 || rules.terrain.anything_gives_way()
+                }
+                _ => false,
+            };
+            if facts.iter().any(is_dicey) || !battle.containers().is_empty() || !knows_all {
                 continue;
             }
             for soldier in battle.soldiers() {
@@ -154,7 +157,9 @@ fn a_forecast_equals_the_result_to_the_millisecond() {
                 }
                 assert_eq!(
                     (&forecast.steps, forecast.end, forecast.cursor.pose),
-                    (&steps, end, soldier.pose)
+                    (&steps, end, soldier.pose),
+                    "{:?}\n{forecast:?}",
+                    Vec::from_iter(planner.orders(soldier.id))
                 );
                 assert_eq!(
                     forecast

@@ -140,24 +140,40 @@ fn locations_play_and_are_stored_as_released() {
 }
 
 #[test]
-fn tactics_and_forecasts_are_as_released() {
+fn forecasts_and_roaming_are_as_released() {
     let mut digest = Digest::default();
     for seed in 0..96 {
         let mut battle = Battle::new(&random_setup(seed)).unwrap();
-        let mut commanders = SEATS.map(|seat| (seat, Tactics::new(Seed::from(seed))));
         for round in 0..4 {
-            let plans = commanders.each_mut().map(|(seat, tactics)| {
-                let knowledge = Arc::new(battle.knowledge(*seat).unwrap());
+            let plans = SEATS.map(|seat| {
+                let knowledge = Arc::new(battle.knowledge(seat).unwrap());
                 let planner = random_planner((*knowledge).clone(), seed + round);
                 for soldier in knowledge.squad() {
                     digest.add(format!("{:?}", planner.forecast(soldier.id)));
                 }
-                digest.add_json(&tactics.clone().roam(knowledge.clone()));
-                (*seat, tactics.plan(knowledge))
+                digest.add_json(&Tactics::new(Seed::from(seed + round)).roam(knowledge));
+                (seat, planner.plan())
+            });
+            play(&mut battle, &plans);
+        }
+    }
+    assert_eq!((crate::VERSION, digest.0), (1, 17_451_255_209_981_756_738));
+}
+
+/// Replays hold plans, so tactics may change. Reports of `balance` then do too.
+#[test]
+fn tactics_make_the_same_plans_everywhere() {
+    let mut digest = Digest::default();
+    for seed in 0..96 {
+        let mut battle = Battle::new(&random_setup(seed)).unwrap();
+        let mut commanders = SEATS.map(|seat| (seat, Tactics::new(Seed::from(seed))));
+        for _ in 0..4 {
+            let plans = commanders.each_mut().map(|(seat, tactics)| {
+                (*seat, tactics.plan(Arc::new(battle.knowledge(*seat).unwrap())))
             });
             digest.add_json(&plans);
             play(&mut battle, &plans);
         }
     }
-    assert_eq!((crate::VERSION, digest.0), (1, 12_368_569_922_588_832_341));
+    assert_eq!(digest.0, 9_855_419_362_429_404_348);
 }

@@ -62,6 +62,10 @@ fn no_enemy_reacts(mut plans: Vec<(Seat, Plan)>) -> Vec<(Seat, Plan)> {
             *lasts = false;
         }
     }
+    // One who finds his place taken may be put on the other side of the wall.
+    for (_, plan) in plans.iter_mut().filter(|(seat, _)| [Seat(2), Seat(3)].contains(seat)) {
+        plan.queues.retain(|queue| !matches!(queue.orders[..], [Order::Deploy { .. }]));
+    }
     plans
 }
 
@@ -74,6 +78,7 @@ fn another_fight_behind_a_wall_changes_nothing() {
             let mut beyond =
                 Patch::new(&rules, &mut Random::new(seed, stream), WIDTH + 2, &[Seat(2), Seat(3)]);
             beyond.hidden = beyond.ground.iter().map(|(cell, _)| *cell).collect();
+            beyond.hidden.extend([&beyond.extras.doors[..], &beyond.extras.weak_walls].concat());
             beyond.recruits.truncate(4 * stream as usize - 3);
             beyond
         });

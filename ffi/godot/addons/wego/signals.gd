@@ -32,10 +32,12 @@ signal passed(event)
 # Someone has dropped, is back or is out. Keys: text.
 signal roll(event)
 # The battle is over. Keys: battle, reason, text, winner, seed, seed_matches, place, result, cause,
-# summary, winners, players, squads, rounds, while_away, replay, rematch, replay_file.
+# summary, winners, players, squads, rounds, scores, decided_by, while_away, replay, rematch,
+# replay_file.
 signal ended(event)
 # A battle ended while he was away. Keys: battle, reason, text, winner, seed, seed_matches, place,
-# result, cause, summary, winners, players, squads, rounds, while_away, replay, rematch.
+# result, cause, summary, winners, players, squads, rounds, scores, decided_by, while_away, replay,
+# rematch.
 signal missed(event)
 # Others wait to play the last battle again. Keys: battle, by.
 signal rematch(event)

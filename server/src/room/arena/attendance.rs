@@ -74,7 +74,11 @@ impl Attendance {
             given_up.cloned().unwrap_or_else(|| squad_of(player.seat(), None, &soldiers))
         };
         let squads = room.players.all().map(squad).collect();
-        Report { rounds: room.battle.round() - 1, conceded_by: self.conceded_by, squads }
+        Report {
+            rounds: room.battle.round().saturating_sub(1),
+            conceded_by: self.conceded_by,
+            squads,
+        }
     }
 }
 

@@ -24,8 +24,13 @@ impl Ground {
         let mut open = if exits.is_empty() { vec![hospital] } else { exits.clone() };
         open.retain(|cell| terrain.is_free(*cell) && ground.reach(*cell));
         while let Some(cell) = open.pop() {
-            let around = terrain.grid().facings().iter().filter_map(|to| terrain.step(cell, *to));
+            let around =
+                terrain.grid().facings().iter().filter_map(|to| terrain.passage(cell, *to));
             open.extend(around.filter(|next| ground.reach(*next)));
+        }
+        for door in map.fixtures().iter().filter(|it| terrain.is_door(it.cell)) {
+            let index = ground.index(door.cell);
+            ground.places -= usize::from(std::mem::take(&mut ground.reachable[index]));
         }
         ground.places = ground.places.saturating_sub(exits.len());
         ground

@@ -491,6 +491,7 @@ fn an_item_whose_kind_is_taken_out_is_kept_and_reported() {
     let files = [
         ("world.toml", WORLD),
         ("items.toml", include_str!("../../../../config/items.toml")),
+        ("classes.toml", include_str!("../../../../config/classes.toml")),
         ("squads.toml", include_str!("../../../../config/squads.toml")),
         ("npcs.toml", include_str!("../../../../config/npcs.toml")),
     ];

@@ -28,9 +28,10 @@ pub(crate) fn run(field: &mut Field, mut appearances: Vec<Appearance>) -> Vec<Di
         match fact.what {
             Happening::FuseBurnt { .. } => is_after_a_fuse = true,
             Happening::Shot { .. } | Happening::Threw { .. } => is_after_a_fuse = false,
-            Happening::Scored { team, points, .. } => {
-                let may_know =
-                    |side: Team| contest.as_ref().is_some_and(|it| it.shows_score(team, side));
+            Happening::Scored { team, points, ref objective } => {
+                let may_know = |side: Team| {
+                    contest.as_ref().is_some_and(|it| it.shows_points((team, objective), side))
+                };
                 let told = narrators.iter_mut().filter(|narrator| may_know(narrator.team()));
                 told.for_each(|narrator| {
                     narrator.tell(fact.ms, None, EventKind::Scored { team, points })

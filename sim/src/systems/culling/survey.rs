@@ -109,6 +109,16 @@ impl<'a> Survey<'a> {
                 view.classes.push((actor.who.id, class.clone()));
             }
         }
+        // One who has left unseen is remembered as he was.
+        for (id, class) in earlier
+            .classes
+            .iter()
+            .filter(|(id, _)| view.soldiers.binary_search_by_key(id, |seen| seen.id).is_ok())
+        {
+            if let Err(place) = view.classes.binary_search_by_key(id, |(id, _)| *id) {
+                view.classes.insert(place, (*id, class.clone()));
+            }
+        }
         view.fixtures = side.scenery().fixtures().to_vec();
         view.hazards = side.scenery().hazards().to_vec();
         NewView { view, profiles }

@@ -24,7 +24,7 @@ pub(super) fn throw(
     let (by, item, cell) = (actor.who.id, thrown.kind, tick.terrain.landing(actor.pose.cell, aim));
     actor.record(Happening::Threw { item }, log);
     actor.spend(thrown, log);
-    if grenade.fuse_ms == Millis(0) {
+    if grenade.fuse_ms == Millis(0) || !scenery.has_room_for_a_hazard() {
         return Ok(go_off(tick, lineup, scenery, log, by, (item, cell)));
     }
     leave(Hazard { cell, item, smoke: false, ends: tick.now + grenade.fuse_ms }, by, scenery, log);
@@ -54,7 +54,7 @@ pub(super) fn go_off(
         }
     }
     let has_smoke = grenade.smoke_ms > Millis(0);
-    if has_smoke {
+    if has_smoke && scenery.has_room_for_a_hazard() {
         leave(
             Hazard { cell, item, smoke: true, ends: tick.now + grenade.smoke_ms },
             by,

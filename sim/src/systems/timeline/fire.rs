@@ -128,7 +128,10 @@ fn shoot(
         Blow { victim, by, from: own.cell, impact, zone, damage: weapon.damage, strength }
     };
     let blows: Vec<Blow> = (0..weapon.rolls(spec)).map(roll).collect();
+    // Damage to the cover of one whom he does not see would give that one away.
+    let sees = || rules.sees_within(lineup[shooter].abilities.sight, &tick.terrain, own, his);
     if rules.terrain.anything_gives_way()
+        && (target.is_some() || his.cell == cell && sees())
         && let (_, Some(cover)) = tick.terrain.cover_and_cell(own.cell, his.cell)
     {
         let misses = blows.iter().filter(|blow| blow.impact == Impact::Miss).count();

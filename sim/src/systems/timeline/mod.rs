@@ -219,8 +219,8 @@ impl Timeline<'_> {
     }
 
     fn let_leavers_go(&mut self) {
-        let Self { tick, lineup, cells, sight, schedule, log, .. } = self;
-        removal::let_leavers_go(tick, lineup, cells, sight, schedule, log);
+        let Self { tick, scenery, lineup, cells, sight, schedule, log, .. } = self;
+        removal::let_leavers_go((tick, scenery), lineup, cells, sight, schedule, log);
     }
 
     fn trigger_watches(&mut self) {

@@ -101,6 +101,17 @@ impl<'t, 'a> Performer<'t, 'a> {
         self.touches(comrade.pose.cell).map(|()| comrade)
     }
 
+    /// Healing in this millisecond is left aside, so that it does not matter who starts first.
+    pub(crate) fn is_hurt(&self, patient: &Actor<'_>) -> bool {
+        let mut just_now =
+            self.log.facts().iter().rev().take_while(|fact| fact.ms == self.tick.now);
+        patient.vitals.health < patient.abilities.health
+            || just_now.any(|fact| {
+                fact.soldier == Some(patient.who.id)
+                    && matches!(fact.what, Happening::Healed { .. })
+            })
+    }
+
     /// It fails from afar whatever is there, so that trying a door scouts nothing.
     pub(crate) fn is_door_open(&self, cell: Cell) -> Result<bool, Reason> {
         self.touches(cell)?;

@@ -25,18 +25,18 @@ impl RedMarks {
     pub(super) fn judge(&mut self, tick: &Tick<'_>, lineup: &Lineup<'_>, blow: &Blow) {
         let Some(locale) = tick.locale else { return };
         // Whoever threw a grenade with a fuse may be gone by now.
-        let Some(attacker) = lineup.find(blow.by) else { return };
+        let attacker = lineup.find(blow.by);
         let is_npc = |soldier: usize| lineup[soldier].who.team == Team::NPCS;
         let (victim, hit) = (blow.victim, blow.impact.is_hit());
         let goes_unheeded = locale.travelling && !hit && !tick.rules.location.miss_marks_red;
-        if attacker == victim || is_npc(attacker) || goes_unheeded {
+        if attacker == Some(victim) || attacker.is_some_and(is_npc) || goes_unheeded {
             return;
         }
         self.starts_a_battle |= locale.travelling && hit;
         if is_npc(victim) {
             self.earned.extend(hit.then_some(victim));
         } else if !lineup[victim].red.0 {
-            self.earned.push(attacker);
+            self.earned.extend(attacker);
         }
     }
 

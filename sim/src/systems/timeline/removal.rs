@@ -5,6 +5,7 @@ use wego_protocol::{Item, Pile, PileId, Slot, Standing, Team};
 use super::{Lineup, Occupancy, Schedule, Sight, Tick};
 use crate::log::Log;
 use crate::objects::Objects;
+use crate::scenery::Scenery;
 use crate::soldiers::{Activity, Actor};
 use crate::{Container, Happening};
 
@@ -36,7 +37,7 @@ pub(super) fn bury(
 
 /// They go at once while travelling, and in battle at the end of the round.
 pub(super) fn let_leavers_go(
-    tick: &Tick<'_>,
+    (tick, scenery): (&Tick<'_>, &Scenery),
     lineup: &mut Lineup<'_>,
     cells: &mut Occupancy<'_>,
     sight: &mut Sight,
@@ -48,7 +49,10 @@ pub(super) fn let_leavers_go(
     }
     for soldier in lineup.all() {
         let actor = &mut lineup[soldier];
-        if actor.vitals.leaving && actor.vitals.alive {
+        // A traveller could otherwise be gone before his grenade turns him RED.
+        let is_held =
+            || tick.locale.is_some_and(|it| it.travelling) && scenery.has_a_fuse_of(actor.who.id);
+        if actor.vitals.leaving && actor.vitals.alive && !is_held() {
             schedule.wake(soldier);
             take_off_the_field(actor, soldier, Happening::Left, cells, sight, log);
         }

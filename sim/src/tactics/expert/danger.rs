@@ -12,6 +12,8 @@ use crate::{Aim, Knowledge, Weapon};
 /// What an enemy with no line yet is taken to do, in percent of what he would do with one.
 const AFTER_A_MOVE: i64 = 10;
 const GRENADE_HARM: i64 = 32 * HEALTH;
+/// Unlike a shooter, one who must come close can be kept off by distance, so he counts for more.
+const DREAD_OF_A_KNIFE: i64 = 4;
 
 pub(super) struct Danger<'a> {
     knowledge: &'a Knowledge,
@@ -96,7 +98,9 @@ impl<'a> Danger<'a> {
             // A stabber runs to where he is now, and every step between them costs the stabber time.
             let lead = i64::from(rules.grid.steps(from.cell, pose.cell))
                 - i64::from(rules.grid.steps(from.cell, self.start.cell));
-            harm += damage.min(&(200 * HEALTH)) * (100 - 25 * lead).clamp(0, 150) / 100;
+            harm +=
+                DREAD_OF_A_KNIFE * damage.min(&(200 * HEALTH)) * (100 - 25 * lead).clamp(0, 150)
+                    / 100;
         }
         if self.is_in_throwing_range {
             harm += GRENADE_HARM * [100, 75, 50, 0][moved.min(3) as usize] / 100;
