@@ -20,6 +20,7 @@ type PileKind = "corpse" | "container" | "ground";
 type Posture = "stand" | "crouch" | "prone";
 type Presence = "in_sight" | "last_seen" | "dead" | "unseen";
 type Side = "own" | "ally" | "enemy" | "npc";
+type Strength = "easy" | "normal" | "hard";
 type Zone = "head" | "chest" | "belly" | "arms" | "legs" | "feet";
 
 interface Action {
@@ -33,6 +34,14 @@ interface Action {
   steps: number;
   /** Why he will give it up. */
   skipped: string | null;
+}
+
+/** A zone of the map. */
+interface Area {
+  /** What the map calls it. */
+  name: string;
+  /** Sorted. */
+  cells: Cell[];
 }
 
 interface Atlas {
@@ -54,7 +63,7 @@ interface Battle {
   seat: string;
   team: string;
   players: Player[];
-  /** The next round to be played. */
+  /** The next round to be played. Round 0 is the deployment. */
   round: number;
   /** `planning`, `playback`, `travelling` or `over`. */
   phase: string;
@@ -69,7 +78,7 @@ interface Battle {
   quiet_rounds_left: number | null;
   ending: PastEnding | null;
   limits: Limits;
-  /** Ask for the map again when this changes. */
+  /** It counts changes to the terrain too. Ask for the map again when it changes. */
   obstacles_found: number;
   soldiers: Soldier[];
   piles: Pile[];
@@ -84,6 +93,12 @@ interface Battle {
   /** He came during a battle, and joins at its next planning. */
   joining: boolean;
   hospital: Cell | null;
+  /** Where his soldiers may start. It is empty except in round 0. */
+  deployment: Cell[];
+  goals: Goal[];
+  /** Those that his side may know. */
+  scores: Score[];
+  hazards: Hazard[];
 }
 
 /** What he carries on with from earlier rounds, while he has no orders. */
@@ -163,6 +178,15 @@ interface Death {
   has_film: boolean;
 }
 
+/** The objective that ended a battle. */
+interface Decider {
+  team: string;
+  kind: string;
+  text: string;
+  /** If false, it was failed. */
+  achieved: boolean;
+}
+
 /** The keys that any reply or event can have. */
 interface Envelope {
   v: number;
@@ -194,6 +218,10 @@ interface Film {
   log: LogLine[];
   /** As they lay at the start of a round that he has played. */
   piles: Pile[] | null;
+  /** These three are as they were at the start. A fixture overrides the map. */
+  fixtures: Fixture[];
+  hazards: Hazard[];
+  scores: Score[];
 }
 
 /** Something that takes time. Another side's action is known by its end, and starts as long before as the rules say. */
@@ -208,10 +236,24 @@ interface FilmAction {
   posture?: Posture | null;
 }
 
+/** A door, a weak wall, or an obstacle that has been damaged. */
+interface Fixture {
+  cell: Cell;
+  /** `door`, `weak_wall` or `obstacle`. */
+  kind: string;
+  /** A closed door is high, and an open one is free. */
+  ground: Ground;
+  /** The damage that it has taken. */
+  wear: number;
+  /** The damage with which it gets lower. With 0, it never does. */
+  strength: number;
+}
+
 /** A film with all that is needed to show it. */
 interface Footage {
   map: GameMap;
   piles: Pile[];
+  goals: Goal[];
   film: Film;
 }
 
@@ -224,6 +266,8 @@ interface GameMap {
   /** `.` is free. `s`, `m` and `#` are small, medium and high obstacles. */
   rows: string[];
   exits: Exit[];
+  /** `rows` agree with them. */
+  fixtures: Fixture[];
   city: boolean;
   full_health: number;
   /** How far a soldier sees, in cells. */
@@ -297,6 +341,56 @@ interface GivenQueue {
   orders: Order[];
 }
 
+/** An objective that his side may know of. */
+interface Goal {
+  /** Whose it is. */
+  team: string;
+  kind: string;
+  /** One sentence for people. */
+  text: string;
+  /** `fight`, `hold`, `reach`, `escort`, `kill`, `carry` or `survive`. */
+  task: string;
+  /** Where to be. */
+  areas: Area[];
+  /** Whom to escort or kill. */
+  soldier: string | null;
+  /** The kind of item to carry. */
+  item: string | null;
+  /** Where to look for that item or soldier. */
+  source: Area | null;
+  /** What it has earned, if his side may know. */
+  points: number | null;
+  to_win: number | null;
+  /** The round after which it is achieved. */
+  last_round: number | null;
+}
+
+/** A cloud of smoke, or a grenade whose fuse is burning. */
+interface Hazard {
+  cell: Cell;
+  item: string | null;
+  smoke: boolean;
+  /** When it clears or goes off, from the start of the film, or else of the next round. */
+  ends: number;
+  /** The cells that the smoke fills. */
+  cells: Cell[];
+}
+
+/** A class that a built squad can hire from. */
+interface HireClass {
+  name: string;
+  title: string;
+  description: string;
+  cost: number;
+  health: number;
+  sight: number;
+  /** In percent of the usual. */
+  pace: number;
+  stats: Stats;
+  /** The titles of what he comes with. */
+  items: string[];
+}
+
 interface Item {
   id: string;
   /** Null for a kind from a later version. */
@@ -329,6 +423,11 @@ interface ItemKind {
   protection?: number | null;
   radius?: number | null;
   heals?: number | null;
+  max_range?: number | null;
+  pellets?: number | null;
+  breach?: number | null;
+  fuse_ms?: number | null;
+  smoke_ms?: number | null;
 }
 
 /** A battle that he waits to come into. */
@@ -370,6 +469,15 @@ interface Limits {
   /** Null where the budget is time. */
   points: number | null;
   postures: Posture[];
+  /** Whether the rules have the order `engage`. */
+  engage: boolean;
+  /** Likewise `treat`. */
+  first_aid: boolean;
+  /** Likewise `watch_in`. */
+  watch_choice: boolean;
+  /** Whether a watch fires at anyone in view, and not only at one who is stepping. */
+  watch_on_sight: boolean;
+  watch_shots: number;
 }
 
 interface Log {
@@ -406,6 +514,7 @@ interface Member {
   name: string;
   team: string;
   own: boolean;
+  /** Empty for one that he has built. */
   squad: string | null;
   ready: boolean;
   away: boolean;
@@ -424,6 +533,13 @@ interface Mode {
   round_ms: number | null;
   points: number | null;
   maps: string[];
+  /** Whether it starts with round 0. */
+  deployment: boolean;
+  /** Empty for a plain fight between equal teams. */
+  sides: ModeSide[];
+  /** What a squad can be built from. */
+  classes: HireClass[];
+  shop: Ware[];
 }
 
 interface ModeNumbers {
@@ -432,6 +548,24 @@ interface ModeNumbers {
   cartridges: number;
   accuracy: number;
   critical: number;
+}
+
+/** One team of a mode. */
+interface ModeSide {
+  team: string;
+  /** Null if the host gave none. */
+  title: string | null;
+  /** Seats that people can take. */
+  players: number;
+  /** Seats that are always the computer's. */
+  computers: number;
+  strength: Strength;
+  squads: string[];
+  /** What a built squad may cost. With 0, none can be built. */
+  budget: number;
+  max_soldiers: number;
+  /** A sentence for each that is no secret. */
+  objectives: string[];
 }
 
 interface Offer {
@@ -488,6 +622,9 @@ interface PastEnding {
   players: string[];
   squads: SquadReport[];
   rounds: number | null;
+  /** Empty if it had no objectives. */
+  scores: Score[];
+  decided_by: Decider | null;
   while_away: boolean;
   /** Whether its replay is kept: in the profile, or with a gateway by the client. */
   replay: boolean;
@@ -590,6 +727,11 @@ interface ReplayTeam {
   name: string;
 }
 
+interface Score {
+  team: string;
+  points: number;
+}
+
 /** Each cell is its row times the map's width, plus its column. */
 interface Sight {
   cells: number[];
@@ -618,11 +760,21 @@ interface Soldier {
   health: number;
   red: boolean;
   weapon: string | null;
+  class?: SoldierClass | null;
   armor?: (string | null)[] | null;
   /** These three are known only of his side's living soldiers. */
   stats?: Stats | null;
   standing?: Standing | null;
   items?: Item[] | null;
+}
+
+/** Its numbers hold for him in place of the map's. */
+interface SoldierClass {
+  name: string;
+  full_health: number;
+  sight_range: number;
+  /** In percent of the usual. */
+  pace: number;
 }
 
 interface Squad {
@@ -731,6 +883,15 @@ interface Waiting {
   fills_in_ms: number | null;
 }
 
+/** An item that can be bought for a soldier. */
+interface Ware {
+  name: string;
+  title: string;
+  /** Its table in the file of items, such as `weapons`. */
+  table: string;
+  cost: number;
+}
+
 interface Weapon {
   kind: string;
   magazine: number;
@@ -747,7 +908,7 @@ interface WeaponMode {
 interface FilmEvent {
   ms: number;
   soldier: string | null;
-  event: "turn" | "step" | "posed" | "sighted" | "lost" | "shot" | "struck" | "died" | "left" | "marked" | "threw" | "blast" | "healed" | "armed" | "blocked" | "did" | "skipped" | "stood_down" | "finished" | "found_obstacle" | "found_pile" | "outfitted" | "spent" | "done" | "dropped";
+  event: "turn" | "step" | "posed" | "sighted" | "lost" | "shot" | "struck" | "died" | "left" | "marked" | "threw" | "blast" | "healed" | "armed" | "blocked" | "did" | "skipped" | "stood_down" | "finished" | "found_obstacle" | "found_pile" | "terrain_changed" | "found_hazard" | "deployed" | "scored" | "outfitted" | "spent" | "done" | "dropped";
   facing?: Facing;
   cell?: Cell | null;
   time?: number;
@@ -776,6 +937,9 @@ interface FilmEvent {
   ground?: Ground;
   pile?: string;
   corpse?: boolean;
+  fixture?: Fixture;
+  hazard?: Hazard;
+  points?: number;
   armor?: (number | null)[];
   id?: string;
 }
@@ -807,6 +971,8 @@ interface GameEvent {
   players?: string[];
   squads?: SquadReport[];
   rounds?: number | null;
+  scores?: Score[];
+  decided_by?: Decider | null;
   while_away?: boolean;
   replay?: boolean;
   rematch?: Opponents | null;
@@ -821,7 +987,7 @@ interface GameEvent {
 
 /** An intention. The server works out every time, cost and roll. */
 interface Order {
-  order: "move" | "turn" | "pose" | "shoot" | "shoot_cell" | "watch" | "wait" | "reload" | "switch" | "throw" | "medicate" | "stow" | "open" | "loot" | "exit" | "drop" | "take" | "heal" | "merge";
+  order: "move" | "turn" | "pose" | "shoot" | "shoot_cell" | "watch" | "wait" | "reload" | "switch" | "throw" | "medicate" | "stow" | "open" | "loot" | "exit" | "drop" | "take" | "heal" | "merge" | "door" | "treat" | "engage" | "watch_in" | "deploy";
   gait?: Gait;
   long?: boolean;
   given?: number;
@@ -836,6 +1002,7 @@ interface Order {
   item?: string | null;
   slot?: Slot;
   pile?: string;
+  open?: boolean;
 }
 
 interface Replies {

@@ -8,6 +8,8 @@ export const scene = {
   figures: /** @type {Figure[]} */ ([]),
   piles: /** @type {Pile[]} */ ([]),
   effects: /** @type {Effect[]} */ ([]),
+  surroundings: /** @type {Surroundings} */ ({ fixtures: [], hazards: [], scores: [], ms: 0 }),
+  goals: /** @type {Goal[]} */ ([]),
   /** The film of a played round that is on the screen. The plan is not drawn meanwhile. */
   showing: /** @type {{ film: Film, round: number | null } | null} */ (null),
   /** The moment of the forecast that `figures` show, or null if they show the round's start. The plan is drawn too. */
@@ -29,6 +31,7 @@ export const scene = {
   tool: /** @type {"move" | "shoot" | "turn" | "interact" | "throw"} */ ("move"),
   run: false,
   long: false,
+  engage: false,
   fireMode: /** @type {FireMode} */ ("single"),
   grenade: "",
   /** Whether a click on a soldier adds him to the selection, as Shift does. */
@@ -70,3 +73,14 @@ export const isFoe = (soldier) => soldier.presence === "in_sight" && ["enemy", "
  * @param {Cell | null | undefined} other
  */
 export const sameCell = (one, other) => !!one && one[0] === other?.[0] && one[1] === other[1];
+
+export const isDeploying = () => !scene.state?.replay && !!scene.state?.battle?.deployment.length;
+
+/** @param {Soldier} soldier */
+export const fullHealth = (soldier) => soldier.class?.full_health ?? scene.map?.full_health ?? 100;
+
+/** An attack with a weapon that takes no ammunition. @param {FilmEvent} event */
+export const isBlow = ({ event, weapon }) => event === "shot" && scene.map?.items[weapon ?? ""]?.magazine === 0;
+
+/** A blast that only makes smoke. @param {FilmEvent} event */
+export const isHarmless = ({ event, item }) => event === "blast" && scene.map?.items[item ?? ""]?.damage === 0;

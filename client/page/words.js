@@ -55,6 +55,7 @@ const REFUSALS = {
   in_battle: "A battle has begun",
   truce: "You dragged out your last battle, and may not start another yet",
   unknown_kind: "This server is too old for that",
+  outside_zone: "Soldiers can start only inside the marked zone",
 };
 
 /** @param {unknown} error a refusal, with its code as the `cause` */
@@ -62,3 +63,6 @@ export function problemOf(error) {
   const { message, cause } = /** @type {Error} */ (error);
   return `${REFUSALS[String(cause)] ?? capital(message)}.`;
 }
+
+/** @param {number} round */
+export const roundName = (round) => (round === 0 ? "Deployment" : `Round ${round}`);

@@ -78,7 +78,13 @@ export function choose(settings) {
 export const give = (order, soldiers = scene.selected) =>
   plan("order", { soldiers, order, queue: CHORES.includes(order.order) });
 
-export const watch = () => give({ order: "watch", standing: scene.long });
+/** Only a watch in the rules' own mode can be kept over rounds. */
+export const watch = () =>
+  give(
+    scene.state?.battle?.limits.watch_choice && !scene.long
+      ? { order: "watch_in", mode: scene.fireMode }
+      : { order: "watch", standing: scene.long },
+  );
 
 export const undo = () => plan("take_back", { soldiers: scene.selected });
 

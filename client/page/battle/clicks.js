@@ -12,7 +12,8 @@ let walked = false;
  */
 function go(cell, running) {
   const long = scene.long && scene.state?.battle?.phase === "planning";
-  void plan("go", { soldiers: scene.selected, cell, gait: running ? "run" : "walk", long });
+  const engage = scene.engage ? scene.fireMode : null;
+  void plan("go", { soldiers: scene.selected, cell, gait: running ? "run" : "walk", long, engage });
 }
 
 /**
@@ -30,7 +31,8 @@ export function click(cell, { double, shift }) {
   // In the forecast, a comrade is not where he is drawn.
   const there = living.find((figure) => isHere(figure) && (scene.previewMs === null || figure.side !== "own"));
   const isExit = scene.map?.exits.some(isHere);
-  if (there?.side === "own" && tool !== "throw" && !isExit) return select(there.id, shift);
+  const treats = tool === "interact" && battle.limits.first_aid && there?.id !== soldier;
+  if (there?.side === "own" && tool !== "throw" && !isExit && !treats) return select(there.id, shift);
   if (there && isFoe(there) && tool === "move" && battle.location) return choose({ inspected: there.id });
   if (!mayOrder()) return;
   // These modes last for one click.

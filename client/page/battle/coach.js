@@ -1,7 +1,7 @@
 // Teaches a first battle: moving, Ready, shooting and overwatch, each when it is of use.
 
 import { button, byId, fill, make } from "../dom.js";
-import { changed, isFoe, listeners, mayOrder, scene } from "../scene.js";
+import { changed, isDeploying, isFoe, listeners, mayOrder, scene } from "../scene.js";
 
 /** @typedef {{ name: string, orders: string[], title: string, text: string, needsEnemy?: boolean }} Lesson */
 
@@ -28,7 +28,7 @@ const LESSONS = [
   },
   {
     name: "watch",
-    orders: ["watch"],
+    orders: ["watch", "watch_in"],
     title: "Cover a gap with overwatch",
     text: "Press Watch as a soldier's last order. He shoots the first enemy who moves through the light of his sight.",
   },
@@ -63,7 +63,8 @@ export function showCoach(battle) {
   if (done.length > 0 && battle.phase === "planning") learn(done.map(({ name }) => name));
   const left = LESSONS.filter(({ name }) => !learnt.has(name));
   const lesson = left.find(({ needsEnemy }) => !needsEnemy || battle.soldiers.some(isFoe)) ?? SEARCH;
-  const teaches = left.length > 0 && mayOrder() && battle.phase === "planning" && !battle.ready && !scene.inspected;
+  const teaches =
+    left.length > 0 && mayOrder() && !isDeploying() && battle.phase === "planning" && !battle.ready && !scene.inspected;
   byId("hud").dataset.lesson = teaches ? lesson.name : "";
   if (!teaches) return fill("coach");
   const skip = () => {

@@ -15,6 +15,7 @@ const CONTROLS = [
   ["Shoot", "Click an enemy. F shows every cell's chance, M goes back"],
   ["Turn", "Right-click, or T and click"],
   ["Loot, take an exit", "Click it in the world, or G and click"],
+  ["Move a door, treat a comrade", "G and click"],
   ["Stand, crouch, prone", "S, C, P"],
   ["Reload, switch, watch", "R, X, W"],
   ["Undo, ready", "Backspace, Space"],

@@ -34,9 +34,9 @@ function showDrawers() {
       changed();
       byId("log").scrollTop = byId("log").scrollHeight;
     };
-    return (
-      !(scene.state?.replay && name === "Gear") && button(name, toggle, { pressed: isOpen(drawer), repeats: true })
-    );
+    const { battle, replay } = scene.state ?? {};
+    const isUseless = name === "Gear" ? replay : name === "Goals" && !(replay ? scene.goals : battle?.goals)?.length;
+    return !isUseless && button(name, toggle, { pressed: isOpen(drawer), repeats: true });
   });
   fill("drawers", ...tabs);
 }

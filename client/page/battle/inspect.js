@@ -1,7 +1,7 @@
 // What can be told of someone in sight.
 
 import { button, fill, make } from "../dom.js";
-import { isFoe, mayOrder, scene } from "../scene.js";
+import { fullHealth, isFoe, mayOrder, scene } from "../scene.js";
 import { itemName } from "../words.js";
 import { choose, give } from "./actions.js";
 
@@ -12,7 +12,7 @@ export function showInspected({ soldiers }) {
   const soldier = scene.showing ? undefined : soldiers.find((each) => each.id === scene.inspected && isFoe(each));
   if (!soldier) return fill("popup");
   const { id, name, side, red, health, weapon, armor } = soldier;
-  const quarter = Math.ceil((4 * health) / (scene.map?.full_health ?? 100));
+  const quarter = Math.ceil((4 * health) / fullHealth(soldier));
   const facts = [
     `${side === "npc" ? "Not a player" : "Player"}, ${red ? "RED" : "not RED"}`,
     CONDITIONS[quarter - 1],

@@ -71,6 +71,9 @@ export function journeyAt(now) {
       actions,
       log: [],
       piles: [],
+      fixtures: [],
+      hazards: [],
+      scores: [],
     };
   }
   playSounds(joined, Math.max(heardUntil, ms - LAG_MS), ms);

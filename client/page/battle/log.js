@@ -6,6 +6,7 @@ import { figuresAt } from "../board/film.js";
 import { button, byId, make } from "../dom.js";
 import { changed, listeners, scene, watchers } from "../scene.js";
 import { toast } from "../toast.js";
+import { roundName } from "../words.js";
 import { bringIntoView } from "./actions.js";
 import { playback, seek, watchAgain } from "./playback.js";
 import { openRound, viewShown } from "./replay.js";
@@ -29,7 +30,7 @@ let listed = [];
 async function goTo({ round, ms, soldier }) {
   const isUnseen = scene.showing && playback.first && playback.seen < playback.length;
   if (isUnseen && scene.showing?.round !== round) return toast("Watch or skip this round first.");
-  if (round !== null && scene.showing?.round !== round) await (scene.state?.replay ? openRound : watchAgain)(round);
+  if (round && scene.showing?.round !== round) await (scene.state?.replay ? openRound : watchAgain)(round);
   const isShown = scene.showing && scene.showing.round === round;
   const figures = isShown && scene.showing ? figuresAt(scene.showing.film, ms) : scene.figures;
   const figure = figures.find(({ id }) => id === soldier);
@@ -60,7 +61,7 @@ export function showLog() {
   for (const item of [...list.children].slice(same)) item.remove();
   for (const [offset, line] of lines.slice(same).entries()) {
     const opens = line.round !== lines[same + offset - 1]?.round;
-    const heading = opens && make("h2", line.round === null ? "On the road" : `Round ${line.round}`);
+    const heading = opens && make("h2", line.round === null ? "On the road" : roundName(line.round));
     const entry = button(line.text, () => goTo(line), { title: "Go to this moment" });
     list.append(make(`li.${line.kind}.${line.side}`, heading, entry));
   }

@@ -1,11 +1,11 @@
 // The plan: a bar for each selected soldier, and the first one's orders.
 
 import { button, byId, capital, fill, make } from "../dom.js";
-import { leader, leadersQueue, scene } from "../scene.js";
+import { isDeploying, leader, leadersQueue, scene } from "../scene.js";
 import { directionName, itemName, postureName, price, seconds } from "../words.js";
 import { plan } from "./actions.js";
 
-const ATTACKS = ["shoot", "shoot_cell", "throw", "watch"];
+const ATTACKS = ["shoot", "shoot_cell", "throw", "watch", "watch_in"];
 /** @type {Record<string, string>} */
 const NAMES = { medicate: "Use", stow: "Equip", loot: "Take", switch: "Switch weapon", exit: "Take the exit" };
 
@@ -28,6 +28,12 @@ function describe({ order, route, steps, start, end }) {
     return `${capital(order.gait ?? "")} ${length}${order.long ? ", and keep going" : ""}`;
   }
   if (order.order === "watch") return order.standing ? "Keep watching" : "Watch";
+  if (order.order === "watch_in" || order.order === "engage")
+    return `${order.order === "engage" ? "Engage" : "Watch"} (${order.mode})`;
+  if (order.order === "door") return order.open ? "Open the door" : "Close the door";
+  if (order.order === "treat") return `Treat ${scene.figures.find(({ id }) => id === order.target)?.name ?? ""}`;
+  if (order.order === "deploy" && order.facing) return `Start here, facing ${directionName(order.facing)}`;
+  if (order.mode && leadersQueue()?.weapon?.magazine === 0) return "Strike";
   if (order.order === "pose" && order.posture) return capital(postureName(order.posture));
   if (order.order === "turn" && start === 0 && end === 0 && order.facing === leader()?.facing) return "Stay here";
   if (order.facing) return `Face ${directionName(order.facing)}`;
@@ -84,6 +90,9 @@ function noteOn({ start, end, points, skipped }) {
   return skipped ? `${end > start ? `${cost}, then ` : ""}${skipped}` : cost;
 }
 
+/** @param {Action} action */
+const isFree = ({ order, skipped }) => !skipped && ["deploy", "engage"].includes(order.order);
+
 /**
  * Like orders in a row share a chip.
  * @param {Queue} queue
@@ -98,7 +107,7 @@ function orderChips({ actions }) {
       last > index ? [`${index + 1}–${last + 1}`, ` ×${last - index + 1}`] : [`${index + 1}`, ""];
     const title = make("b", `${numbers}. ${describe(action)}${times} `);
     const each = times && !action.skipped && " each";
-    return [make(action.skipped ? "span.chip.skipped" : "span.chip", title, noteOn(action), each)];
+    return [make(action.skipped ? "span.chip.skipped" : "span.chip", title, !isFree(action) && noteOn(action), each)];
   });
 }
 
@@ -116,11 +125,12 @@ function hint({ location, phase }) {
   if (phase === "playback") return "Orders can be given once planning opens.";
   const click = matchMedia("(pointer: coarse)").matches ? "Tap" : "Click";
   const right = click === "Tap" ? "" : `, right-click to ${location ? "loot or attack" : "turn"}`;
+  if (isDeploying() && scene.tool === "move") return `${click} a cell of the marked zone to put him there${right}.`;
   return {
     move: `${click} to walk, double-${click.toLowerCase()} to run${right}.`,
     shoot: `${click} an enemy or a cell. The numbers are chances to hit.`,
     turn: `${click} where he should look.`,
-    interact: `${click} a corpse, a container, an exit or an enemy.`,
+    interact: `${click} a corpse, a container, a door, a comrade to treat, an exit or an enemy.`,
     throw: `${click} where the grenade should land.`,
   }[scene.tool];
 }
@@ -135,7 +145,7 @@ function whyNoPlan({ joining, phase, resigned }) {
 /** @param {Battle} battle */
 export function showPlan(battle) {
   const queue = battle.phase === "over" || battle.resigned ? undefined : leadersQueue();
-  const selected = queue && battle.phase !== "travelling" ? scene.selected : [];
+  const selected = queue && battle.phase !== "travelling" && !isDeploying() ? scene.selected : [];
   const queues = selected.flatMap((id) => battle.plan.filter(({ soldier }) => soldier === id));
   fill("timelines", ...queues.map((each) => timeline(battle, each)));
   byId("tools").hidden = !queue;

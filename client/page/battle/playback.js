@@ -118,6 +118,7 @@ export function setUpPlayback() {
   watchers.push(() => scene.showing || (mapBefore = null));
   listeners.push(({ event, film, round }) => {
     const isRound = event === "round_played" || event === "round_missed";
-    if (isRound && film && scene.map && !scene.state?.replay) playFilm(film, { round, first: true });
+    // A deployment has nothing to show.
+    if (isRound && round !== 0 && film && scene.map && !scene.state?.replay) playFilm(film, { round, first: true });
   });
 }

@@ -2,7 +2,7 @@
 
 import { command } from "../api.js";
 import { button, byId, fill } from "../dom.js";
-import { changed, mayOrder, scene, watchers } from "../scene.js";
+import { changed, isDeploying, mayOrder, scene, watchers } from "../scene.js";
 import { seconds } from "../words.js";
 
 const slider = byId("forecast", HTMLInputElement);
@@ -12,7 +12,7 @@ let planShown = "";
 let film = null;
 let playing = false;
 
-const mayPreview = () => mayOrder() && scene.state?.battle?.phase === "planning";
+const mayPreview = () => mayOrder() && !isDeploying() && scene.state?.battle?.phase === "planning";
 const planEnd = () => Math.max(0, ...(scene.state?.battle?.plan ?? []).map(({ end }) => end));
 
 /** @param {number} ms */

@@ -1,6 +1,7 @@
 // Keeps the fog, the cones and a grenade's reach in step with what is shown.
 
 import { command } from "../api.js";
+import { mapAsShown, smokeOf } from "../board/surroundings.js";
 import { cellsSeen } from "../board/vision.js";
 import { isFoe, mayOrder, sameCell, scene } from "../scene.js";
 import { placeShown } from "./state.js";
@@ -11,35 +12,40 @@ const MOST_EYES = 96;
 const MOST_KEPT = 512;
 
 /** What has been worked out for the map that is shown: cones by pose, and whose poses are drawn. */
-let known = freshFor(null);
+let known = freshFor(null, new Set());
 let throwing = { asked: "", isBusy: false };
 
-/** @param {GameMap | null} map */
-function freshFor(map) {
-  return { map, cones: /** @type {Map<string, Set<number>>} */ (new Map()), fog: "", bearers: "" };
-}
-
-/** @param {Pose} pose */
-const keyOf = ({ cell, facing, posture }) => `${cell} ${facing} ${posture}`;
+/** @typedef {Pose & Pick<Soldier, "class">} Eye */
 
 /**
- * @param {Pose[]} eyes
+ * @param {GameMap | null} map
+ * @param {Set<number>} smoke
+ */
+function freshFor(map, smoke) {
+  return { map, smoke, cones: /** @type {Map<string, Set<number>>} */ (new Map()), fog: "", bearers: "" };
+}
+
+/** @param {Eye} eye */
+const keyOf = (eye) => `${eye.cell} ${eye.facing} ${eye.posture} ${eye.class?.sight_range}`;
+
+/**
+ * @param {Eye[]} eyes
  * @param {number} deadline
  * @returns {Set<number>[] | null} null until all have been worked out
  */
 function conesOf(eyes, deadline) {
-  const { map, cones } = known;
+  const { map, smoke, cones } = known;
   if (cones.size > MOST_KEPT) cones.clear();
   for (const eye of eyes.filter((eye) => !cones.has(keyOf(eye)))) {
     if (!map || performance.now() > deadline) return null;
-    cones.set(keyOf(eye), cellsSeen(map, eye));
+    cones.set(keyOf(eye), cellsSeen(map, eye, { range: eye.class?.sight_range, smoke }));
   }
   return eyes.flatMap((eye) => cones.get(keyOf(eye)) ?? []);
 }
 
 /**
  * Says whether it is up to date.
- * @param {Pose[]} eyes
+ * @param {Eye[]} eyes
  * @param {number} deadline
  */
 function updateFog(eyes, deadline) {
@@ -63,14 +69,14 @@ function updateCones(deadline) {
   return !!cones;
 }
 
-/** @returns {[id: string, pose: Pose][]} */
+/** @returns {[id: string, eye: Eye][]} */
 function coneBearers() {
   const battle = scene.state?.battle;
   if (!mayOrder() || battle?.phase !== "planning") return [];
   const squad = battle.plan.filter(({ soldier }) => scene.previewMs !== null || scene.selected.includes(soldier));
   return squad.map(({ soldier, pose }) => {
     const moving = scene.previewMs !== null && scene.figures.find(({ id }) => id === soldier);
-    return [soldier, moving || pose];
+    return [soldier, moving || { ...battle.soldiers.find(({ id }) => id === soldier), ...pose }];
   });
 }
 
@@ -98,7 +104,9 @@ function updateWarning() {
 export function updateSight(soldiers) {
   const isFriend = (/** @type {Soldier} */ { side, presence }) =>
     presence === "in_sight" && ["own", "ally"].includes(side);
-  if (known.map !== scene.map) known = freshFor(scene.map);
+  const map = scene.map && mapAsShown(scene.map);
+  const smoke = map ? smokeOf(map, scene.surroundings.hazards) : known.smoke;
+  if (known.map !== map || String([...known.smoke]) !== String([...smoke])) known = freshFor(map, smoke);
   const deadline = performance.now() + FRAME_SHARE_MS;
   const isDone = updateFog(soldiers.filter(isFriend).slice(0, MOST_EYES), deadline) && updateCones(deadline);
   // This frame's drawing clears the flag.

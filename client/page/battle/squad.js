@@ -1,7 +1,7 @@
 // The squad and the players. During a film they follow it.
 
 import { ask, button, fill, make, meter } from "../dom.js";
-import { scene } from "../scene.js";
+import { fullHealth, isDeploying, scene } from "../scene.js";
 import { countsPoints, itemName, price } from "../words.js";
 import { logOut } from "../world/index.js";
 import { act, choose, selectAll, turnTo } from "./actions.js";
@@ -14,6 +14,7 @@ const MOST_LISTED = 48;
 function occupation({ id, presence, weapon }) {
   const queue = scene.showing ? undefined : scene.state?.battle?.plan.find(({ soldier }) => soldier === id);
   if (presence === "dead") return scene.state?.battle?.resigned && !scene.state.replay ? "Out" : "Fallen";
+  if (queue && isDeploying()) return queue.actions.length > 0 ? "Placed" : "Stays";
   if (queue?.carried) return queue.carried.route.length > 0 ? "On his way" : "On watch";
   if (queue?.actions.length) return price(spentBy(queue));
   return queue && scene.state?.battle?.phase === "planning"
@@ -32,7 +33,7 @@ function member(soldier) {
   const facts = make(
     "span.facts",
     make("span.row", make("span.grow", name), make("small", occupation(soldier))),
-    meter((isAlive ? health : 0) / (scene.map?.full_health ?? 100)),
+    meter((isAlive ? health : 0) / fullHealth(soldier)),
   );
   return button([make("b.number", `${number ?? "•"}`), " ", facts], (event) => turnTo(soldier, event.shiftKey), {
     kind: `member.${side}${isAlive ? "" : ".fallen"}`,

@@ -2,8 +2,10 @@
 
 import { camera, lookAt, toScreen } from "../board/camera.js";
 import { effectsAt, figureOf, figuresAt } from "../board/film.js";
-import { scene } from "../scene.js";
+import { surroundingsAt } from "../board/surroundings.js";
+import { isDeploying, scene } from "../scene.js";
 import { direct } from "./director.js";
+import { showGoals } from "./goals.js";
 import { journeyAt } from "./journey.js";
 import { showLog } from "./log.js";
 import { advanceFilm, playback } from "./playback.js";
@@ -29,6 +31,15 @@ function followTraveller(before, after) {
   if (isFar && (right || down) && Math.hypot(right, down) < 1) lookAt({ x: camera.x + right, y: camera.y + down });
 }
 
+/**
+ * In round 0, each of the squad is shown where he is to start.
+ * @param {Battle} battle
+ */
+function asDeployed({ soldiers, plan }) {
+  if (!isDeploying()) return soldiers;
+  return soldiers.map((each) => ({ ...each, ...plan.find(({ soldier }) => soldier === each.id)?.pose }));
+}
+
 /** @param {Battle | null | undefined} battle */
 function showPanelsOfTheFilm(battle) {
   for (const show of [showMoment, showSquad, showLog, showPosition]) show();
@@ -49,15 +60,23 @@ export function advanceStage(now) {
 
   const own = () => scene.figures.find(({ side }) => side === "own");
   const before = own();
-  const figures = moment ? figuresAt(moment.film, moment.ms) : (battle?.soldiers.map(figureOf) ?? []);
+  const figures = moment ? figuresAt(moment.film, moment.ms) : battle ? asDeployed(battle).map(figureOf) : [];
   // In the world the dead lie there as piles, and go when those do.
   const fell = new Set(moment?.film.events.filter(({ event }) => event === "died").map(({ soldier }) => soldier));
   scene.figures = figures.filter(({ id, presence }) => presence !== "dead" || !battle?.location || fell.has(id));
   scene.effects = moment ? effectsAt(moment.film, moment.ms, scene.figures) : [];
   scene.piles = showing ? (showing.film.piles ?? []) : (battle?.piles ?? []);
+  // A traveller's films are pieced together, so he goes by the state.
+  const { hazards = [], scores = [] } = battle ?? {};
+  scene.surroundings =
+    moment && !journey
+      ? surroundingsAt(moment.film, moment.ms)
+      : { fixtures: scene.map.fixtures, hazards, scores, ms: 0 };
+  if (battle) scene.goals = battle.goals;
+  showGoals();
   if (journey) followTraveller(before, own());
   if (showing && playback.playing) direct(showing.film, playback.ms, elapsed);
   if (showing) showPanelsOfTheFilm(battle);
   // The forecast moves the cones, but what is in sight now stays.
-  updateSight(scene.previewMs === null ? scene.figures : (battle?.soldiers ?? []));
+  updateSight(scene.previewMs === null && !isDeploying() ? scene.figures : (battle?.soldiers ?? []));
 }

@@ -3,10 +3,18 @@
 import { command } from "../api.js";
 import { camera, centreOf, frame } from "../board/camera.js";
 import { byId } from "../dom.js";
-import { changed, isFoe, leader, leadersQueue, mayOrder, scene } from "../scene.js";
+import { changed, isDeploying, isFoe, leader, leadersQueue, mayOrder, scene } from "../scene.js";
 
 /** What he chose for one battle, and would not expect in the next. */
-const FRESH_CHOICES = { tool: "move", run: false, long: false, adding: false, inspected: "", drawer: "" };
+const FRESH_CHOICES = {
+  tool: "move",
+  run: false,
+  long: false,
+  engage: false,
+  adding: false,
+  inspected: "",
+  drawer: "",
+};
 /** A film's event is lost only to a page that has fallen far behind. */
 const FILM_WAIT_MS = 1000;
 
@@ -49,7 +57,8 @@ export async function showState(state) {
   if (arrived || next.fights !== shown.fights) Object.assign(scene, FRESH_CHOICES);
   awaited.round = 0;
   if (arrived) visits += 1;
-  if (arrived) Object.assign(scene, { showing: null, visible: new Set(), figures: [], piles: [], fogless: false });
+  if (arrived)
+    Object.assign(scene, { showing: null, visible: new Set(), figures: [], piles: [], goals: [], fogless: false });
   [scene.map, scene.state, scene.stateAt, shown] = [arrived && !battle ? null : map, state, performance.now(), next];
   if (!scene.showing) selectTheLiving(battle);
   if (arrived && battle) {
@@ -74,7 +83,7 @@ export async function refreshChances() {
   const modes = leadersQueue()?.weapon?.modes.map(({ mode }) => mode) ?? [];
   if (!modes.includes(scene.fireMode)) scene.fireMode = modes.includes("single") ? "single" : (modes[0] ?? "single");
   changed();
-  const mayAim = mayOrder() && !scene.map?.city && scene.tool !== "throw";
+  const mayAim = mayOrder() && !isDeploying() && !scene.map?.city && scene.tool !== "throw";
   const wanted = mayAim && (scene.tool === "shoot" || scene.state?.battle?.soldiers.some(isFoe));
   const fields = { soldier: scene.selected[0], mode: scene.fireMode, cells: scene.tool === "shoot" };
   const asked = wanted && command("chances", fields).catch(() => null);

@@ -1,8 +1,8 @@
 // The bar at the top: where and when he is, the timer, and Ready.
 
 import { button, byId, fill, make } from "../dom.js";
-import { leadersQueue, mayOrder, scene } from "../scene.js";
-import { clock, count, titleOf } from "../words.js";
+import { isDeploying, leadersQueue, mayOrder, scene } from "../scene.js";
+import { clock, count, roundName, titleOf } from "../words.js";
 import { toggleReady, undo } from "./actions.js";
 import { closeFilm, isElsewhere, playback, watchAgain } from "./playback.js";
 
@@ -24,13 +24,13 @@ function situation({ phase, ready, plan, plan_stands, quiet_rounds_left, joining
   if (plan.length === 0) return "Watching";
   if (quiet_rounds_left) return `Ends after ${count(quiet_rounds_left, "more round")} without damage`;
   if (!plan_stands) return "Sending the plan…";
-  return ready ? "Waiting for the others" : "Plan your moves";
+  return ready ? "Waiting for the others" : isDeploying() ? "Place your soldiers, in secret" : "Plan your moves";
 }
 
 /** @param {Battle} battle */
 function title({ location, place, phase, round }) {
   if (isElsewhere()) return "How you died";
-  const now = { planning: `Round ${round}`, playback: `Round ${round}`, over: "The end", travelling: "" }[phase];
+  const now = { planning: roundName(round), playback: roundName(round), over: "The end", travelling: "" }[phase];
   const shown = scene.showing ? scene.showing.round && `Round ${scene.showing.round}` : now;
   return [location && titleOf(place), shown].filter(Boolean).join(" · ");
 }

@@ -1,7 +1,7 @@
 // The selected soldier's panel: his health, his weapon and his belt.
 
 import { button, capital, fill, make, meter } from "../dom.js";
-import { leader, leadersQueue, mayOrder, scene } from "../scene.js";
+import { fullHealth, isDeploying, leader, leadersQueue, mayOrder, scene } from "../scene.js";
 import { itemName, postureName, price } from "../words.js";
 import { choose, give } from "./actions.js";
 
@@ -11,8 +11,9 @@ const POSTURES = { stand: "standing", crouch: "crouching", sit: "sitting", prone
 
 /** @param {Queue} queue */
 function weaponSection({ weapon, cartridges }) {
-  const disabled = !mayOrder();
-  const modes = (weapon?.modes ?? []).map((each) =>
+  const disabled = !mayOrder() || isDeploying();
+  const isMelee = weapon?.magazine === 0;
+  const modes = (isMelee ? [] : (weapon?.modes ?? [])).map((each) =>
     button([capital(each.mode), make("small", price(each))], () => choose({ fireMode: each.mode }), {
       kind: "mode",
       pressed: each.mode === scene.fireMode,
@@ -24,7 +25,7 @@ function weaponSection({ weapon, cartridges }) {
     make(
       "div.row.held",
       make("strong.grow", weapon ? itemName(weapon.kind) : "Unarmed"),
-      weapon && `${cartridges} / ${weapon.magazine}`,
+      weapon && !isMelee && `${cartridges} / ${weapon.magazine}`,
     ),
     make("div.pips", ...pips),
     make("div.row.tight", ...modes),
@@ -43,7 +44,7 @@ function beltSection(items) {
   return kinds.map(([item, ...more]) => {
     if (!item) return undefined;
     const name = `${itemName(item.kind).toLowerCase()}${more.length > 0 ? ` ×${more.length + 1}` : ""}`;
-    const disabled = !mayOrder();
+    const disabled = !mayOrder() || isDeploying();
     const [aim, heal] = [
       () => choose({ tool: "throw", grenade: item.id }),
       () => give({ order: "medicate", item: item.id }, scene.selected.slice(0, 1)),
@@ -53,7 +54,9 @@ function beltSection(items) {
       item.class === "grenade"
         ? button(`Throw ${name}`, aim, { pressed, disabled })
         : button(`Use ${name}`, heal, { disabled });
-    return make("div.row.tight", use);
+    const treats = item.class === "medicine" && scene.state?.battle?.limits.first_aid;
+    const treat = () => choose({ tool: "interact" });
+    return make("div.row.tight", use, treats && button("Treat", treat, { title: "Then click a comrade", disabled }));
   });
 }
 
@@ -73,7 +76,12 @@ export function showWeapon(battle) {
       make("strong.grow", name, make("small", ` ${POSTURES[postureName(posture)]}`)),
       `♥ ${health}`,
     ),
-    meter(health / (scene.map?.full_health ?? 100)),
+    meter(health / fullHealth(soldier)),
+    soldier.class &&
+      make(
+        "p",
+        make("small", `${soldier.class.name} · Sight ${soldier.class.sight_range} · Pace ${soldier.class.pace}%`),
+      ),
     stats && make("p", make("small", `Agility ${stats.agility} · Endurance ${stats.endurance}`)),
     ...(queue ? weaponSection(queue) : [make("div.row.held", make("strong", weapon ? itemName(weapon) : "Unarmed"))]),
     ...beltSection(queue ? (items ?? []) : []),

@@ -5,15 +5,19 @@ import { scene } from "../scene.js";
 import { drawBeams } from "./cones.js";
 import { drawDistantEnemies, drawEffects } from "./effects.js";
 import { drawFigures } from "./figures.js";
+import { drawFixtures } from "./fixtures.js";
+import { drawHazards } from "./hazards.js";
 import { drawLabels } from "./labels.js";
 import { landOf } from "./land.js";
 import { drawMinimap } from "./minimap.js";
 import { drawHover, drawPointer } from "./overlay.js";
 import { drawPlan } from "./plan.js";
 import { freshPen } from "./sprites.js";
+import { mapAsShown } from "./surroundings.js";
 import { drawTerrain } from "./terrain.js";
 import { colours } from "./theme.js";
 import { drawThings } from "./things.js";
+import { drawZones } from "./zones.js";
 
 export { minimapTransform } from "./minimap.js";
 
@@ -26,10 +30,13 @@ export function drawBoard() {
   /** @type {Point[]} */
   let soldiers = [];
   if (scene.map && canvas.width > 0 && canvas.height > 0) {
-    const land = landOf(scene.map);
+    const land = landOf(mapAsShown(scene.map));
     drawTerrain(pen, land);
+    drawZones(pen, land, labels);
+    drawFixtures(pen, land, labels);
     if (battle && !scene.showing) drawBeams(pen, land, battle);
     drawThings(pen, land, labels);
+    drawHazards(pen, labels);
     drawHover(pen, land, labels);
     if (battle && !scene.showing) drawPlan(pen, battle, labels);
     soldiers = drawFigures(pen, labels);

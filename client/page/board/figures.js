@@ -1,6 +1,6 @@
 // Draws the soldiers, and asks for their numbers, health, names and what they are doing to be shown.
 
-import { sameCell, scene } from "../scene.js";
+import { fullHealth, sameCell, scene } from "../scene.js";
 import { paintBody, reachOf } from "./body.js";
 import { camera, isInView, toScreen } from "./camera.js";
 import { FULL_TURN, distance } from "./maths.js";
@@ -88,7 +88,7 @@ function labelsOf(figure, anchor, isNear) {
   const zoom = Math.max(camera.zoom, SMALLEST_BODY);
   const [battle, isPointedAt] = [scene.state?.battle, sameCell(figure.cell, scene.hover)];
   const [above, below] = [-zoom * 0.62 - 8, zoom * 0.36 + 7];
-  const share = health / (scene.map?.full_health ?? 100);
+  const share = health / fullHealth(figure);
   const isTagged = presence === "in_sight" && (battle?.phase !== "travelling" || share < 1 || isPointedAt);
   const column = [above, below + (isTagged ? 15 : 5)].map((y) => ({ x: 0, y }));
   /** @type {Label[]} */

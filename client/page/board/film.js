@@ -1,5 +1,6 @@
 // A film at one moment: where everyone is, how he moves, and which effects show. Nothing is kept between moments.
 
+import { isBlow, isHarmless } from "../scene.js";
 import { angleOf, centreOf } from "./camera.js";
 import { ahead, bearing, between, clamp, distance, ramp, scatter, swing } from "./maths.js";
 import { AT_REST, RELEASE } from "./poses.js";
@@ -18,8 +19,8 @@ const BURST_MS = 70;
 /** Cells that a tracer is drawn for if its other end is not known. */
 const STRAY_CELLS = 5;
 /** These show nothing, so a film that has only these left is over. */
-const UNSEEN = ["finished", "done", "did", "skipped", "stood_down"];
-const LINGERING = ["shot", "struck", "died", "blast", "healed"];
+const UNSEEN = ["scored", "finished", "done", "did", "skipped", "stood_down"];
+const LINGERING = ["shot", "struck", "died", "blast", "healed", "found_hazard"];
 
 /** @param {Film} film */
 export function lengthOf({ events, actions }) {
@@ -52,7 +53,7 @@ export const figureOf = (soldier) => ({
 function follow(figure, event, since) {
   const { motion } = figure;
   const jolt = Math.max(0, 1 - since / JOLT_MS);
-  if (event.event === "sighted") {
+  if (event.event === "sighted" || event.event === "deployed") {
     Object.assign(figure, event.pose, { presence: "in_sight" });
     [figure.at, figure.heading, motion.fall] = [centreOf(figure.cell), angleOf(figure.facing), 0];
   }
@@ -127,6 +128,7 @@ function caption({ event, impact, damage, deed, overwatch, red }) {
   if (event === "healed") return ["Healed", colours.healed, 13];
   if (event === "shot" && overwatch) return ["Overwatch!", colours.watch, 13];
   if (event === "marked" && red) return ["Turns RED", colours.critical, 13];
+  if (deed === "engaged") return ["Engages", colours.watch, 13];
   if (event === "blocked") return ["Blocked", colours.miss, 11];
   return deed === "staggered" ? ["Staggers", colours.miss, 11] : undefined;
 }
@@ -209,7 +211,7 @@ export function effectsAt(film, now, figures) {
   }
   for (const event of recent) {
     const [since, figure] = [now - event.ms, cast.get(event.soldier ?? "")];
-    if (event.event === "blast" && event.cell)
+    if (event.event === "blast" && event.cell && !isHarmless(event))
       effects.push({ kind: "blast", at: centreOf(event.cell), age: since / BLAST_MS });
     if (!figure) continue;
     const { at, id: soldier } = figure;
@@ -217,7 +219,7 @@ export function effectsAt(film, now, figures) {
     if (event.event === "struck") effects.push(...marksOf(event, figure, cast.get(event.by ?? ""), since));
     if (event.event === "shot") {
       const rolls = recent.filter(({ ms, by, impact }) => impact && ms === event.ms && by === soldier);
-      effects.push(...tracersOf(event, figure, rolls, since));
+      if (!isBlow(event)) effects.push(...tracersOf(event, figure, rolls, since));
     }
   }
   return effects.filter(({ age }) => age >= 0 && age < 1);

@@ -2,6 +2,7 @@
 
 import { scatter, turn } from "./maths.js";
 import { sceneryOf } from "./sceneries.js";
+import { rowsWith } from "./surroundings.js";
 
 export const HEX_ROW = Math.sqrt(3) / 2;
 
@@ -230,13 +231,22 @@ export class Land {
 let latest;
 
 /**
- * A map that is sent again unchanged gives the same land, so that nothing is painted anew.
+ * A map that is sent again unchanged gives the same land, so that nothing is painted anew. Doors are
+ * no part of the land, for the same reason.
  * @param {GameMap} map
  */
 export function landOf(map) {
   if (latest?.map === map) return latest.land;
   /** @param {GameMap} map */
   const summary = ({ name, grid, rows, exits }) => JSON.stringify([name, grid, rows, exits]);
-  latest = { map, land: latest && summary(latest.map) === summary(map) ? latest.land : new Land(map) };
+  const doors = map.fixtures.filter(({ kind }) => kind === "door");
+  const bare = {
+    ...map,
+    rows: rowsWith(
+      map.rows,
+      doors.map(({ cell }) => [cell, "."]),
+    ),
+  };
+  latest = { map, land: latest && summary(latest.land.map) === summary(bare) ? latest.land : new Land(bare) };
   return latest.land;
 }

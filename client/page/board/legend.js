@@ -3,6 +3,8 @@
 import { scene } from "../scene.js";
 import { paintBody } from "./body.js";
 import { drawArrow } from "./effects.js";
+import { drawCracks, drawDoor } from "./fixtures.js";
+import { drawLiveGrenade, drawPuff } from "./hazards.js";
 import { Land } from "./land.js";
 import { paintLight, statesIn } from "./light.js";
 import { drawReticle } from "./overlay.js";
@@ -84,6 +86,8 @@ export function legend() {
     cells.filter((index) => index % CELLS < MIDDLE + (Math.floor(index / CELLS) < MIDDLE ? 1 : 0)),
   );
   const chances = new Map(cells.map((index) => [index, 20 + 35 * Math.max((index % CELLS) - MIDDLE + 1, 0)]));
+  const hasFixtures = scene.surroundings.fixtures.length > 0;
+  const hasHazards = scene.goals.length > 0 || scene.surroundings.hazards.length > 0;
   const inWorld = !!scene.state?.battle?.location;
   /** @type {[string, Sample, boolean?][]} */
   const entries = [
@@ -116,6 +120,22 @@ export function legend() {
     [
       "Where fire comes from, or an enemy beyond the screen",
       { inPixels: (pen) => drawArrow(pen, { x: 11, y: 0 }, 0, colours.critical) },
+    ],
+    [
+      "A door. A route opens it, and Use opens or closes it",
+      { inPixels: (pen) => drawDoor(pen, { x: 0, y: 4 }, 0, false, ZOOM) },
+      hasFixtures,
+    ],
+    [
+      "Cracks: a weak wall or damaged cover, which can be broken",
+      { ground: "#", inPixels: (pen) => drawCracks(pen, { x: 0, y: -11 }, [0, 0], 4, ZOOM) },
+      hasFixtures,
+    ],
+    ["Smoke blocks sight, but not fire", { inPixels: (pen) => drawPuff(pen, CENTRE, ZOOM) }, hasHazards],
+    [
+      "A live grenade, and how far it will reach",
+      { inPixels: (pen) => drawLiveGrenade(pen, CENTRE, 0.2, ZOOM) },
+      hasHazards,
     ],
     ["A container", { inCells: (pen) => paintPile(pen, { kind: "container", open: false }, false) }],
     ["A corpse", { inCells: (pen) => paintPile(pen, { kind: "corpse", open: true }, false) }],

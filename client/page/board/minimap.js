@@ -7,6 +7,7 @@ import { addPolygon, fill, ring, stroke, traceEmblem } from "./shapes.js";
 import { SpriteCache, freshPen, penOf, spriteOf, stamp } from "./sprites.js";
 import { colours, sideColours } from "./theme.js";
 import { paintCross } from "./things.js";
+import { paintZone, zonesShown } from "./zones.js";
 
 /** @type {Record<string, Colour>} */
 const OBSTACLES = { s: [58, 128, 74], m: [176, 148, 58], "#": [172, 74, 64] };
@@ -88,6 +89,7 @@ export function drawMinimap(land) {
   /** @param {Point} point */
   const place = ({ x, y }) => ({ x: e + x * scale, y: f + y * scale });
   stamp(pen, backdropOf(land, scale), place({ x: extent().x / 2, y: extent().y / 2 }));
+  for (const zone of zonesShown()) paintZone(pen, land, zone, place);
   const hospital = !scene.fogless && scene.state?.battle?.hospital;
   if (hospital) paintCross(pen, place(land.centre(...hospital)), 4);
   for (const own of [false, true]) {

@@ -20,13 +20,15 @@ const ACTS = {
   shoot: ["aim", 0],
   shoot_cell: ["aim", 0],
   watch: ["watch", 0],
+  watch_in: ["watch", 0],
   reload: ["reload", 0.5],
   switch: ["switch", 0.5],
   throw: ["throw", 0.2],
   medicate: ["medicate", 0],
+  treat: ["medicate", 0],
 };
 /** Any order that is not in `ACTS` or here handles items. */
-const EMPTY_HANDED = ["move", "turn", "pose", "wait", "exit"];
+const EMPTY_HANDED = ["move", "turn", "pose", "wait", "exit", "engage"];
 
 /** @param {Cell} cell */
 const onScreen = (cell) => toScreen(centreOf(cell));
@@ -124,7 +126,7 @@ function drawQueue(pen, { actions, carried, waits }, soldier, labels) {
         disc(pen, onScreen(waypoint), Math.max(zoom * 0.13, 3), colours.ink);
         stroke(pen, sideColours.own, 2);
       }
-    } else if (!skipped && order.order === "watch") {
+    } else if (!skipped && ACTS[order.order]?.[0] === "watch") {
       drawWatch(pen, at, zoom);
     } else if (!skipped && order.order === "wait") {
       drawClock(pen, ahead(at, 0.75 * Math.PI, zoom * 0.65), zoom);
@@ -199,6 +201,8 @@ function ghostsOf({ plan, soldiers }) {
     const held = soldiers.find(({ id }) => id === soldier)?.weapon ?? null;
     const switched = actions.findLastIndex(({ order, skipped }) => order.order === "switch" && !skipped);
     actions.forEach((action, index) => {
+      // A deployed soldier is drawn in his place himself.
+      if (action.order.order === "deploy") return;
       const [{ cell }, { end }] = [action.pose, action];
       const earlier = ghosts.get(String(cell));
       const numbers = earlier?.numbers ?? new Map();

@@ -1,5 +1,7 @@
 // The game's sounds, made from noise and tones. All is silent until the player's first click or key.
 
+import { isBlow, isHarmless } from "../scene.js";
+
 const MUTED_KEY = "wego.muted";
 /** A longer stretch of film is a jump, and is not heard. */
 const LONGEST_STRETCH_MS = 1000;
@@ -100,13 +102,16 @@ function play(name) {
 }
 
 /** @type {(event: FilmEvent, film: Film) => string | undefined} */
-function soundOf({ event, mode, weapon, damage, deed, soldier }, { cast }) {
+function soundOf(happened, { cast }) {
+  const { event, mode, weapon, damage, deed, soldier } = happened;
+  if (isBlow(happened) || isHarmless(happened)) return "handle";
   if (event === "shot")
     return mode === "burst" ? mode : ["pistol", "marksman"].find((each) => weapon?.includes(each)) || "rifle";
   if (event === "struck") return damage ? "hit" : undefined;
   if (event === "step") return cast.find(({ id }) => id === soldier)?.side === "own" ? "step" : undefined;
   if (deed === "reloaded") return "reload";
-  if (event === "armed" || ["stowed", "opened", "looted"].includes(deed ?? "")) return "handle";
+  if (event === "armed" || ["stowed", "opened", "looted", "opened_door", "closed_door"].includes(deed ?? ""))
+    return "handle";
   return /** @type {Record<string, string>} */ ({ died: "fall", blast: "blast", healed: "heal" })[event];
 }
 

@@ -20,6 +20,9 @@ export const colours = {
   dodge: "#ffffff",
   miss: "#aeb9c9",
   healed: "#6be79a",
+  goal: "#ffe45c",
+  door: "#d99a4a",
+  smoke: "#cfd6df",
 };
 
 /** @type {Record<Side, string>} */

@@ -101,3 +101,6 @@ interface Label {
 }
 
 type PlacedLabel = Label & Box & { moved: boolean };
+
+/** What can change on the field besides soldiers, at `ms` of a round. */
+type Surroundings = { fixtures: Fixture[]; hazards: Hazard[]; scores: Score[]; ms: number };

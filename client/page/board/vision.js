@@ -44,6 +44,9 @@ function hexSteps(from, to) {
   return Math.max(Math.abs(toQ - q), Math.abs(toR - r), Math.abs(toS - s));
 }
 
+/** @type {(from: Cell, to: Cell) => number} */
+const squareSteps = ([x, y], [toX, toY]) => Math.max(Math.abs(toX - x), Math.abs(toY - y));
+
 /**
  * The line is nudged to each side, so that one along an edge passes if either hex is open.
  * @param {Cell} from
@@ -75,9 +78,10 @@ function isClearOnHexes(from, to, isOpen) {
  * Whether a cell is in his cone and range, or next to him.
  * @param {GameMap} map
  * @param {Pose} eye
+ * @param {number} range
  * @returns {(cell: Cell) => boolean}
  */
-function facedBy({ grid, sight_range: range, cone_degrees }, { cell: from, facing }) {
+function facedBy({ grid, cone_degrees }, { cell: from, facing }, range) {
   const [isHex, cosine] = [grid === "hex", Math.cos((cone_degrees * Math.PI) / 360)];
   // On hexes, columns count half widths, and a row then weighs three times as much.
   const [rowWeight, [right, down]] = [isHex ? 3 : 1, HEADINGS[facing]];
@@ -97,17 +101,25 @@ function facedBy({ grid, sight_range: range, cone_degrees }, { cell: from, facin
  * The cells where he would see a standing soldier, each as its row times the width plus its column.
  * @param {GameMap} map
  * @param {Pose} eye
+ * @param {{ range?: number, smoke?: Set<number> }} [air] his class's sight, and the cells that are full of smoke
  */
-export function cellsSeen(map, eye) {
-  const { rows, width, height, sight_range: range } = map;
-  const [[eyeX, eyeY], hiding, faces] = [eye.cell, HIDING[eye.posture], facedBy(map, eye)];
+export function cellsSeen(map, eye, { range = map.sight_range, smoke = new Set() } = {}) {
+  const { rows, width, height } = map;
+  const [[eyeX, eyeY], hiding, faces] = [eye.cell, HIDING[eye.posture], facedBy(map, eye, range)];
   /** @type {IsOpen} */
   const isOpen = (x, y) => !hiding.includes(rows[y]?.[x] ?? "#");
-  const isClear = map.grid === "hex" ? isClearOnHexes : isClearOnSquares;
+  /** @type {IsOpen} */
+  const isFresh = (x, y) => x < 0 || x >= width || !smoke.has(y * width + x);
+  const [isClear, steps] = map.grid === "hex" ? [isClearOnHexes, hexSteps] : [isClearOnSquares, squareSteps];
+  /** Neighbours see each other in any smoke. @param {Cell} cell */
+  const showsThrough = (cell) =>
+    smoke.size === 0 ||
+    steps(eye.cell, cell) <= 1 ||
+    (isFresh(eyeX, eyeY) && isFresh(...cell) && isClear(eye.cell, cell, isFresh));
   /** @type {Set<number>} */
   const seen = new Set();
   for (let y = Math.max(eyeY - range, 0); y <= Math.min(eyeY + range, height - 1); y += 1)
     for (let x = Math.max(eyeX - range, 0); x <= Math.min(eyeX + range, width - 1); x += 1)
-      if (faces([x, y]) && isClear(eye.cell, [x, y], isOpen)) seen.add(y * width + x);
+      if (faces([x, y]) && isClear(eye.cell, [x, y], isOpen) && showsThrough([x, y])) seen.add(y * width + x);
   return seen;
 }

@@ -21,6 +21,7 @@ function weapon(colour, metal, stock) {
 
 // prettier-ignore
 const WEAPONS = {
+  knife: weapon("#5b4630", [[0.04, -0.025, 0.2, 0.045]], [[-0.05, -0.025, 0.09, 0.05]]),
   pistol: weapon("#39424e", [[-0.03, -0.04, 0.21, 0.06]], [[-0.03, 0.02, 0.06, 0.08]]),
   carbine: weapon(
     "#39424e",
@@ -44,6 +45,7 @@ const WEAPONS = {
  * @param {string} kind
  */
 export function weaponOf(kind) {
+  if (/knife|blade|sword|axe/.test(kind)) return WEAPONS.knife;
   if (/pistol|revolver|handgun/.test(kind)) return WEAPONS.pistol;
   if (/marksman|sniper|hunting/.test(kind)) return WEAPONS.marksman;
   return /carbine|smg|machine|shotgun/.test(kind) ? WEAPONS.carbine : WEAPONS.rifle;

@@ -25,6 +25,7 @@ const PICTURES = {
     wood: "M13 14.5h8L18.5 27h-8z",
     dark: "M14 9.5h1v3.5h-1zM16.5 9.5h1v3.5h-1zM23 9h5v2h-5z",
   },
+  knife: { steel: "M19 13h21l6 1-7 5H19z", wood: "M5 13.5h12v5H5z", dark: "M17 10h2.5v12H17z" },
   ammunition: {
     brass: "M15 17V9l2-5 2 5v8zM22 17V9l2-5 2 5v8zM29 17V9l2-5 2 5v8z",
     olive: "M12 16h24v13H12z",
@@ -61,6 +62,7 @@ const PICTURES = {
 /** @param {ItemKind} weapon */
 function gunFor(weapon) {
   const [range, magazine] = [weapon.range ?? 0, weapon.magazine ?? 0];
+  if (magazine === 0) return "knife";
   if (range >= 15) return "marksman";
   if (range > 6) return "rifle";
   return magazine > 15 ? "carbine" : "pistol";

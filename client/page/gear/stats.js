@@ -2,7 +2,7 @@
 
 import { capital, make, meter } from "../dom.js";
 import { scene } from "../scene.js";
-import { count, itemName, price } from "../words.js";
+import { count, itemName, price, seconds } from "../words.js";
 
 /** Below this share of its durability, an item is shown as nearly worn out. */
 const WORN = 0.26;
@@ -46,11 +46,14 @@ function numbers(item, kind) {
   switch (kind.class) {
     case "weapon":
       return {
-        Damage: `${kind.damage}`,
+        Damage: `${kind.damage}${kind.pellets ? ` × ${kind.pellets} pellets` : ""}`,
         Accuracy: `${kind.accuracy}%`,
-        "Best range": count(kind.range ?? 0, "cell"),
-        Magazine: `${item.cartridges} of ${kind.magazine}`,
-        Takes: itemName(kind.ammunition),
+        ...(!!kind.magazine && { "Best range": count(kind.range ?? 0, "cell") }),
+        ...(!!kind.max_range && { Reach: count(kind.max_range, "cell") }),
+        ...(!!kind.magazine && {
+          Magazine: `${item.cartridges} of ${kind.magazine}`,
+          Takes: itemName(kind.ammunition),
+        }),
         Durability: left,
       };
     case "armor":
@@ -61,7 +64,14 @@ function numbers(item, kind) {
       return { Cartridges: `${item.cartridges} of ${kind.cartridges}`, Fits: fits || "No weapon" };
     }
     case "grenade":
-      return { Damage: `${kind.damage}`, Blast: count(kind.radius ?? 0, "cell"), Weakens: `${kind.falloff}% a cell` };
+      return {
+        ...(!!kind.damage && { Damage: `${kind.damage}` }),
+        Blast: count(kind.radius ?? 0, "cell"),
+        ...(!!kind.damage && { Weakens: `${kind.falloff}% a cell` }),
+        ...(!!kind.fuse_ms && { Fuse: seconds(kind.fuse_ms) }),
+        ...(!!kind.smoke_ms && { Smoke: seconds(kind.smoke_ms) }),
+        ...(!!kind.breach && { "To walls": `${kind.breach}` }),
+      };
     case "medicine":
       return { Restores: `${kind.heals} health` };
     default:

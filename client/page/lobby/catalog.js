@@ -3,6 +3,7 @@
 import { button, make, meter } from "../dom.js";
 import { scene } from "../scene.js";
 import { count, titleOf } from "../words.js";
+import { BUILT, builder } from "./builder.js";
 import { listOf } from "./parts.js";
 import { portraitOf } from "./portrait.js";
 
@@ -11,7 +12,8 @@ const MAX_STAT = 10;
 const NAMED_MAPS = 4;
 
 /** @param {Mode} mode */
-function sides({ teams, players_per_team: size }) {
+function sides({ teams, players_per_team: size, sides }) {
+  if (sides.length === 2) return sides.map(({ players, computers }) => players + computers).join(" v ");
   if (teams === 2) return `${size} v ${size}`;
   return size === 1 ? `${teams} sides` : `${teams} teams of ${size}`;
 }
@@ -54,11 +56,13 @@ function recruitCard(recruit) {
 }
 
 /**
- * @param {string[]} offered
+ * @param {Mode} mode
+ * @param {ModeSide | undefined} side
  * @param {string | undefined} chosen
- * @param {(name: string) => void} choose
+ * @param {(name: string) => void} choose it is called again whenever a built squad changes
  */
-export function squadPicker(offered, chosen, choose) {
+export function squadPicker(mode, side, chosen, choose) {
+  const offered = side?.squads ?? mode.squads;
   const squads = scene.state?.squads ?? {};
   const squad = squads[chosen ?? ""];
   const tabs = offered.map((name) =>
@@ -66,8 +70,31 @@ export function squadPicker(offered, chosen, choose) {
   );
   return make(
     "div.squad-picker",
-    make("div.row.wrap", make("h2", "Your squad"), ...tabs),
+    make(
+      "div.row.wrap",
+      make("h2", "Your squad"),
+      ...tabs,
+      !!side?.budget && button("Build your own", () => choose(BUILT), { pressed: chosen === BUILT }),
+    ),
+    chosen === BUILT && side && builder(mode, side, () => choose(BUILT)),
     squad && make("p", squad.description),
     squad && make("ul.recruits", ...squad.soldiers.map(recruitCard)),
+  );
+}
+
+/**
+ * The sides that people can take, if they differ, and what the chosen one is to achieve.
+ * @param {Mode} mode
+ * @param {ModeSide | undefined} chosen
+ * @param {(team: string) => void} choose
+ */
+export function sidePicker(mode, chosen, choose) {
+  const open = mode.sides.filter(({ players, title }) => players > 0 && title);
+  const tabs = open.map((side) => button(side.title, () => choose(side.team), { pressed: side === chosen }));
+  const objectives = chosen?.objectives.map((text) => make("li", text)) ?? [];
+  return make(
+    "div.side-picker",
+    tabs.length > 1 && make("div.row.wrap", make("h2", "Your side"), ...tabs),
+    objectives.length > 0 && make("ul.objectives", ...objectives),
   );
 }

@@ -23,9 +23,10 @@ let [shown, folded] = ["", ""];
  * @param {SquadReport} squad
  * @param {PastEnding} ending
  */
-function casualties({ name, team, own, departure, fallen, soldiers }, { winner, squads }) {
+function casualties({ name, team, own, departure, fallen, soldiers }, { winner, squads, scores }) {
   const everyone = squads.flatMap((squad) => squad.soldiers.map(({ health }) => health));
-  const full = scene.map?.full_health ?? Math.max(100, ...everyone);
+  const full = Math.max(scene.map?.full_health ?? 100, ...everyone);
+  const score = scores.some(({ points }) => points > 0) && scores.find((each) => each.team === team);
   const fate = team === winner && !departure ? "Winner" : departure && (DEPARTURES[departure] ?? "Out");
   const rows = soldiers.map(({ name, health }) =>
     health > 0
@@ -36,7 +37,11 @@ function casualties({ name, team, own, departure, fallen, soldiers }, { winner, 
   return make(
     `section.report.${side}${team === winner ? ".winner" : ""}`,
     make("div.row", make("strong.grow", name), fate && make("span.status", fate)),
-    make("small", fallen > 0 ? `Lost ${fallen} of ${count(soldiers.length, "soldier")}` : "No losses"),
+    make(
+      "small",
+      fallen > 0 ? `Lost ${fallen} of ${count(soldiers.length, "soldier")}` : "No losses",
+      score && ` · ${count(score.points, "point")}`,
+    ),
     make("ul", ...rows),
   );
 }

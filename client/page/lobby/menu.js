@@ -2,15 +2,17 @@
 
 import { isHosted } from "../api.js";
 import { act } from "../battle/actions.js";
-import { button, byId, make } from "../dom.js";
+import { button, byId, capital, make } from "../dom.js";
 import { dropInvitation, invitation, isKnown } from "../link/guest.js";
 import { changed, listeners, scene } from "../scene.js";
-import { aboutMode, modeCard, squadPicker } from "./catalog.js";
-import { listOf, modeCalled, named, refill } from "./parts.js";
+import { BUILT, builtSquad } from "./builder.js";
+import { aboutMode, modeCard, sidePicker, squadPicker } from "./catalog.js";
+import { listOf, modeCalled, named, refill, sideOf } from "./parts.js";
 import { openReplays } from "./replays.js";
 
 /** What he has picked. A squad is remembered even while the mode does not offer it. */
-const wanted = { mode: "", squad: "" };
+const wanted = { mode: "", team: "", squad: /** @type {string | null} */ (null), strength: "" };
+const STRENGTHS = ["easy", "normal", "hard"];
 const [name, code, timer] = /** @type {[HTMLInputElement, HTMLInputElement, HTMLInputElement]} */ (
   ["name", "code", "timed"].map((id) => named(id, "input"))
 );
@@ -22,7 +24,17 @@ let isJoining = false;
 const chosenMode = () => modeCalled(wanted.mode) ?? scene.state?.modes[0];
 
 /** @param {Mode | undefined} mode */
-const chosenSquad = (mode) => mode?.squads.find((each) => each === wanted.squad) ?? mode?.squads[0];
+function chosenSide(mode) {
+  const open = mode?.sides.filter(({ players }) => players > 0) ?? [];
+  return open.find(({ team, title }) => title && team === wanted.team) ?? open[0];
+}
+
+/** @param {Mode | undefined} mode */
+function chosenSquad(mode) {
+  const side = chosenSide(mode);
+  const offered = [...(side?.squads ?? mode?.squads ?? []), ...(side?.budget ? [BUILT] : [])];
+  return offered.find((each) => each === wanted.squad) ?? offered[0];
+}
 
 /** Says whether he now goes by the name in the field. */
 async function rename() {
@@ -71,8 +83,9 @@ function followLink() {
  * @param {Waiting} room
  */
 export function bringSquad({ mode, players }) {
-  const has = players.find(({ own }) => own)?.squad;
-  const follows = isJoining && has && has !== wanted.squad && modeCalled(mode)?.squads.includes(wanted.squad);
+  const { squad: has, team } = players.find(({ own }) => own) ?? {};
+  const offered = (sideOf(modeCalled(mode), team) ?? modeCalled(mode))?.squads;
+  const follows = isJoining && has && wanted.squad && has !== wanted.squad && offered?.includes(wanted.squad);
   isJoining = false;
   if (follows) void act("choose", { squad: wanted.squad });
 }
@@ -94,6 +107,7 @@ export function makeMenu() {
       make("label.callsign", "Name", name),
       named("offer", "div"),
       named("solo", "div.way-list"),
+      named("strengths", "div.row.tight"),
       make("label.row.timed", timer, "With a timer on each round"),
       named("together", "div.way-list"),
       make("div.row", code, named("join", "span")),
@@ -107,7 +121,11 @@ export function makeMenu() {
 export function showMenu({ name: current, modes, connection, has_world, rematch }) {
   const mode = chosenMode();
   const [disabled, squad] = [!mode || connection?.state === "closed", chosenSquad(mode)];
-  const chosen = { mode: mode?.name, squad };
+  const side = chosenSide(mode);
+  const chosen = { mode: mode?.name, squad: mode && side && squad === BUILT ? builtSquad(mode, side) : squad };
+  const team = side?.title ? side.team : undefined;
+  const usual = mode?.sides.find((other) => other !== side)?.strength ?? "normal";
+  const strength = wanted.strength || usual;
   /**
    * @param {string} title
    * @param {string} hint
@@ -131,11 +149,20 @@ export function showMenu({ name: current, modes, connection, has_world, rematch 
     button("Accept", () => act("rematch"), { kind: "primary" }),
   ];
   refill("offer", ...(invited || challenged || []));
-  const playAlone = () => start("play_computer", { ...chosen, timer: timer.checked });
+  const playAlone = () => start("play_computer", { ...chosen, team, strength: wanted.strength, timer: timer.checked });
   refill("solo", way("Play the computer", `${mode?.title ?? "A battle"}, right now`, playAlone, "way.primary"));
   refill(
+    "strengths",
+    ...STRENGTHS.map((each) =>
+      button(capital(each), () => pick({ strength: each }), {
+        title: "How well the computer plays",
+        pressed: each === strength,
+      }),
+    ),
+  );
+  refill(
     "together",
-    way("Quick match", "Against whoever is looking", () => start("quick_match", chosen)),
+    way("Quick match", "Against whoever is looking", () => start("quick_match", { ...chosen, team })),
     way("Make a room", `Get a ${isHosted ? "link" : "code"} for friends`, () => start("create_room", chosen)),
   );
   refill("join", button("Join", join, { disabled }));
@@ -151,6 +178,7 @@ export function showMenu({ name: current, modes, connection, has_world, rematch 
     make("h2", "Mode"),
     make("div.mode-cards", ...modes.map((each) => modeCard(each, each === mode, () => pick({ mode: each.name })))),
     aboutMode(mode),
-    squadPicker(mode.squads, squad, (name) => pick({ squad: name })),
+    sidePicker(mode, side, (team) => pick({ team })),
+    squadPicker(mode, side, squad, (name) => pick({ squad: name })),
   );
 }

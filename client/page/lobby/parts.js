@@ -9,8 +9,17 @@ const TEAMS = ["Alpha", "Bravo", "Charlie", "Delta", "Echo", "Foxtrot", "Golf", 
 /** @type {Record<BattleResult, string>} */
 export const RESULTS = { won: "Victory", lost: "Defeat", draw: "A draw", none: "Battle over" };
 
-/** @param {string} team */
-export const teamName = (team) => `Team ${TEAMS[Number(team) - 1] ?? "Zulu"}`;
+/**
+ * @param {Mode | undefined} mode
+ * @param {string | undefined} team
+ */
+export const sideOf = (mode, team) => mode?.sides.find((side) => side.team === team);
+
+/**
+ * @param {Mode | undefined} mode
+ * @param {string} team
+ */
+export const sideName = (mode, team) => sideOf(mode, team)?.title ?? `Team ${TEAMS[Number(team) - 1] ?? "Zulu"}`;
 
 /** @param {string | null} name */
 export const modeCalled = (name) => scene.state?.modes.find((mode) => mode.name === name);

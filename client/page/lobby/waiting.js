@@ -6,8 +6,9 @@ import { button, byId, make } from "../dom.js";
 import { linkTo } from "../link/guest.js";
 import { changed, scene } from "../scene.js";
 import { clock } from "../words.js";
+import { BUILT, builtSquad } from "./builder.js";
 import { aboutMode, squadPicker } from "./catalog.js";
-import { listOf, modeCalled, named, placeTitle, refill, teamName } from "./parts.js";
+import { listOf, modeCalled, named, placeTitle, refill, sideName, sideOf } from "./parts.js";
 
 /** The code that is on the clipboard. */
 let copied = "";
@@ -63,11 +64,14 @@ function takenSeat({ name, own, squad, ready, away }, owns) {
       "div.grow",
       make("strong", name),
       own && " (you)",
-      make("small", scene.state?.squads[squad ?? ""]?.title ?? ""),
+      make("small", squad === BUILT ? "A squad of his own" : (scene.state?.squads[squad ?? ""]?.title ?? "")),
     ),
     make(`span.status.${look}`, status),
   );
 }
+
+/** @type {(mode: Mode, team: string) => number} */
+const seatsOf = (mode, team) => sideOf(mode, team)?.players ?? mode.players_per_team;
 
 /**
  * @param {string} team
@@ -76,8 +80,8 @@ function takenSeat({ name, own, squad, ready, away }, owns) {
  */
 function teamCard(team, mode, players) {
   const members = players.filter((player) => player.team === team);
-  const mayMove = players.some(({ own, squad }) => own && squad) && !members.some(({ own }) => own);
-  const free = Array.from({ length: mode.players_per_team - members.length }, (_, index) =>
+  const mayMove = players.some(({ own, squad }) => own && squad !== null) && !members.some(({ own }) => own);
+  const free = Array.from({ length: seatsOf(mode, team) - members.length }, (_, index) =>
     make(
       "li.seat.free",
       make("span.grow", "Free seat"),
@@ -85,7 +89,14 @@ function teamCard(team, mode, players) {
     ),
   );
   const taken = members.map((member) => takenSeat(member, member === players[0]));
-  return make("section.team", make("h2", teamName(team)), make("ul", ...taken, ...free));
+  const { computers = 0, objectives = [] } = sideOf(mode, team) ?? {};
+  const fixed = Array.from({ length: computers }, () => make("li.seat.free", "The computer"));
+  return make(
+    "section.team",
+    make("h2", sideName(mode, team)),
+    make("ul", ...taken, ...free, ...fixed),
+    objectives.length > 0 && make("ul.objectives", ...objectives.map((text) => make("li", text))),
+  );
 }
 
 /**
@@ -112,7 +123,10 @@ function roomSheet(room, code) {
   const { players, owner, invited } = room;
   const [mode, own] = [modeCalled(room.mode), players.find(({ own }) => own)];
   const teams = Array.from({ length: mode?.teams ?? 0 }, (_, index) => String(index + 1));
-  const free = mode ? mode.teams * mode.players_per_team - players.length : 0;
+  const free = mode ? teams.reduce((sum, team) => sum + seatsOf(mode, team), 0) - players.length : 0;
+  const [side, squad] = [sideOf(mode, own?.team), own?.squad ?? null];
+  const bring = (/** @type {string} */ name) =>
+    void act("choose", { squad: mode && side && name === BUILT ? builtSquad(mode, side) : name });
   const ready = button("Ready", () => act("choose", { ready: !own?.ready }), { kind: "primary", pressed: own?.ready });
   return make(
     "div.private-room",
@@ -131,12 +145,12 @@ function roomSheet(room, code) {
       ),
     ),
     mode && make("div.teams", ...teams.map((team) => teamCard(team, mode, players))),
-    mode && own?.squad ? squadPicker(mode.squads, own.squad, (squad) => void act("choose", { squad })) : null,
+    mode && squad !== null && squadPicker(mode, side, squad, bring),
     make(
       "div.next",
       make("p", whatNext(room, free)),
       button("Leave the room", () => act("cancel")),
-      owner ? button("Start the battle", () => act("start_room"), { kind: "primary" }) : !!own?.squad && ready,
+      owner ? button("Start the battle", () => act("start_room"), { kind: "primary" }) : squad !== null && ready,
     ),
   );
 }

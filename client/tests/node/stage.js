@@ -23,7 +23,7 @@ export async function serveStage(folder = join(import.meta.dirname, "../../page"
 
 export const mapOf = (name, rows, more = {}) => ({
   ...{ name, rows, grid: "square", width: rows[0].length, height: rows.length },
-  ...{ exits: [], city: false, full_health: 100, items: {}, ...more },
+  ...{ exits: [], fixtures: [], city: false, full_health: 100, items: {}, ...more },
 });
 
 export const soldierOf = (id, cell, more = {}) => ({
@@ -41,5 +41,15 @@ export const queueOf = (soldier, actions, more = {}) => ({
 });
 
 export const battleOf = (soldiers, more = {}) => ({
-  ...{ soldiers, place: "stage", phase: "planning", location: false, hospital: null, piles: [], plan: [], ...more },
+  ...{
+    soldiers,
+    place: "stage",
+    phase: "planning",
+    location: false,
+    hospital: null,
+    deployment: [],
+    piles: [],
+    plan: [],
+    ...more,
+  },
 });
