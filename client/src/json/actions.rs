@@ -63,10 +63,10 @@ fn is_handling(events: &[FilmEvent], change: &FilmEvent) -> bool {
     })
 }
 
-/// Whether it was a comrade who healed him. The medic's deed comes just before.
+/// Whether a comrade treats somebody as he is healed. The deed does not say whom.
 pub(super) fn is_treatment(events: &[FilmEvent], healing: &FilmEvent) -> bool {
-    let earlier = meanwhile(events, healing).take_while(|event| !std::ptr::eq(*event, healing));
-    earlier.last().is_some_and(|event| matches!(event.what, Happened::Did { deed: "treated", .. }))
+    let mut others = meanwhile(events, healing).filter(|event| event.soldier != healing.soldier);
+    others.any(|event| matches!(event.what, Happened::Did { deed: "treated", .. }))
 }
 
 fn meanwhile<'a>(

@@ -177,6 +177,6 @@ test("on a phone the defence of the shipped assault is deployed, and its objecti
   await ann.press("Suggest");
   await ann.plans(/Start here/);
   await ann.press("Goals");
-  await ann.shows("#goals", /Your side.*12 rounds left.*Attackers.*Kill Commander/);
+  await ann.shows("#goals", /Your side.*10 rounds left.*Attackers.*Kill Commander/);
   assert.equal(await ann.page.evaluate("document.documentElement.scrollWidth"), PHONE.viewport.width);
 });

@@ -30,8 +30,11 @@ impl Stopwatch {
     /// Returns the output that times the rest of the results' way.
     pub(super) fn stop(self, battle: BattleId, round: u32) -> Output {
         tracing::debug!(battle = %format_args!("{:016x}", battle.0), round, "round played");
-        counter!(names::ROUNDS).increment(1);
-        histogram!(names::RESOLVE).record(self.started.elapsed());
+        // A deployment is no round of battle.
+        if round > 0 {
+            counter!(names::ROUNDS).increment(1);
+            histogram!(names::RESOLVE).record(self.started.elapsed());
+        }
         Output::Played(self.started.checked_sub(self.late).unwrap_or(self.started))
     }
 }

@@ -115,13 +115,22 @@ fn prometheus_scrapes_two_servers_and_a_gateway_under_swarms_and_every_panel_has
     wait_for("the first scrape", || query("sum(up)").contains("=> 3").then_some(()));
 
     // Each kind of refusal needs a cause: a full server, and a mode that does not exist.
-    let swarms = [(0, 40, false, ""), (1, 40, true, ""), (0, 1, false, "chess")].map(
-        |(index, players, world, mode)| {
+    let others = [
+        (1, 40, true, ""),
+        (0, 1, false, "chess"),
+        (0, 2, false, "hold"),
+        (0, 2, false, "assault"),
+    ];
+    let swarms =
+        [(0, 40, false, "")].into_iter().chain(others).map(|(index, players, world, mode)| {
             let mut swarm = Swarm::new(servers[index].udp, players, Duration::from_secs(15));
             (swarm.world, swarm.mode, swarm.loss) = (world, mode.into(), 0.05);
+            if players == 2 {
+                swarm.think = Duration::from_millis(20);
+            }
             std::thread::spawn(move || wego_bots::run(&swarm).unwrap())
-        },
-    );
+        });
+    let swarms = Vec::from_iter(swarms);
     let (server, metrics) =
         (format!("--server={}", servers[0].udp), format!("--metrics={}", targets[2]));
     let (code, summary) = bots(&[&server, &metrics, "--script=smoke", "--duration=15s"]);
@@ -129,7 +138,7 @@ fn prometheus_scrapes_two_servers_and_a_gateway_under_swarms_and_every_panel_has
     let (code, summary) =
         bots(&[&format!("--gateway=ws://{page}"), "--players=2", "--duration=3s"]);
     assert_eq!(code, 0, "{summary}");
-    assert_eq!(swarms.map(|swarm| swarm.join().unwrap().desyncs), [0; 3]);
+    assert!(swarms.into_iter().all(|swarm| swarm.join().unwrap().desyncs == 0));
     for panel in panels().concat() {
         for target in panel["targets"].as_array().unwrap() {
             let expression = target["expr"].as_str().unwrap().replace("$__rate_interval", "10m");

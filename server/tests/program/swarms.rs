@@ -40,6 +40,13 @@ fn bots_win_battles_and_the_metrics_and_replays_agree() {
 }
 
 #[test]
+fn bots_play_each_mode_with_objectives() {
+    for mode in ["hold", "extract", "assault", "co-op"] {
+        play(&[], 4, 1, |swarm| swarm.mode = mode.into());
+    }
+}
+
+#[test]
 fn a_swarm_on_several_threads_counts_each_bot_round_and_battle_once() {
     let report = serde_json::json!(play(&[], 20, 3, |swarm| swarm.threads = 3));
     let points = report["samples"]["timeline"]["points"].as_object().unwrap();

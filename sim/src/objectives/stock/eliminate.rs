@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use wego_protocol::{Ending, Goal, Task, Team};
 
-use super::{at_least_one, one};
+use super::{at_least_one, one, until};
 use crate::{Fact, Happening, Mistake, Objective, Situation, Soldier, Tally, Verdict};
 
 /// Each enemy who dies earns points, whoever killed him.
@@ -33,7 +33,7 @@ impl Objective for Eliminate {
 
     fn describe(&self, _: &Situation<'_>, _: &Tally) -> Goal {
         let whom = self.enemy.map_or("the enemy".into(), |team| format!("team {team}"));
-        let mut goal = Goal::new(Task::FIGHT, format!("Eliminate {whom}"));
+        let mut goal = Goal::new(Task::FIGHT, format!("Eliminate {whom}{}", until(self.to_win)));
         goal.to_win = self.to_win;
         goal
     }

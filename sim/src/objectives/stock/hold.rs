@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use wego_protocol::{Area, Ending, Goal, Task};
 
-use super::{areas, at_least_one, one};
+use super::{areas, at_least_one, one, until};
 use crate::{Fact, Mistake, Objective, Situation, Tally, Verdict};
 
 /// A team holds a zone if, as a round ends, it has a soldier in it and no other team has.
@@ -28,7 +28,8 @@ impl Objective for Hold {
     }
 
     fn describe(&self, now: &Situation<'_>, _: &Tally) -> Goal {
-        let mut goal = Goal::new(Task::HOLD, format!("Hold {}", self.zones.join(", ")));
+        let mut goal =
+            Goal::new(Task::HOLD, format!("Hold {}{}", self.zones.join(", "), until(self.to_win)));
         (goal.areas, goal.to_win) = (areas(now, &self.zones), self.to_win);
         goal
     }

@@ -27,6 +27,12 @@ fn one() -> u32 {
     1
 }
 
+/// How a goal's sentence ends, if points win it.
+fn until(to_win: Option<u32>) -> String {
+    let words = |points| format!(" for {points} point{}", if points == 1 { "" } else { "s" });
+    to_win.map(words).unwrap_or_default()
+}
+
 fn at_least_one(key: &str, number: u32) -> Result<(), Mistake> {
     (number > 0).then_some(()).ok_or_else(|| Mistake::new(key, "it must be at least 1"))
 }
