@@ -218,10 +218,11 @@ interface Film {
   log: LogLine[];
   /** As they lay at the start of a round that he has played. */
   piles: Pile[] | null;
-  /** These three are as they were at the start. A fixture overrides the map. */
+  /** These four are as they were at the start. A fixture overrides the map. */
   fixtures: Fixture[];
   hazards: Hazard[];
   scores: Score[];
+  goals: Goal[];
 }
 
 /** Something that takes time. Another side's action is known by its end, and starts as long before as the rules say. */
@@ -253,7 +254,6 @@ interface Fixture {
 interface Footage {
   map: GameMap;
   piles: Pile[];
-  goals: Goal[];
   film: Film;
 }
 
@@ -600,6 +600,8 @@ interface Options {
   profile?: string | null;
   /** Whether replies and events tell the state by `changes`. */
   changes?: boolean | null;
+  /** With 0, he is offered only modes without objectives, deployment, classes or doors. */
+  edition?: number | null;
 }
 
 interface PastEnding {

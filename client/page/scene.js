@@ -84,3 +84,7 @@ export const isBlow = ({ event, weapon }) => event === "shot" && scene.map?.item
 
 /** A blast that only makes smoke. @param {FilmEvent} event */
 export const isHarmless = ({ event, item }) => event === "blast" && scene.map?.items[item ?? ""]?.damage === 0;
+
+/** The kind of an objective's item that he is known to carry. @param {Soldier} soldier */
+export const cargoOf = ({ items, presence }) =>
+  presence === "in_sight" && scene.goals.find(({ item }) => item && items?.some(({ kind }) => kind === item))?.item;

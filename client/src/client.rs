@@ -8,8 +8,8 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use mio::{Events, Poll, Token, Waker};
-use wego_protocol::Reason;
 use wego_protocol::net::{Clock, Conditions, Entropy, Link, Moment, PublicKey};
+use wego_protocol::{Edition, Reason};
 
 use crate::player::Update;
 use crate::pool::Membership;
@@ -45,6 +45,8 @@ pub struct Options {
     pub profile: Option<PathBuf>,
     /// Loss and latency to add, for testing a game on a bad network.
     pub conditions: Conditions,
+    /// How much of the game it can show: by default, all. It is offered no mode that needs more.
+    pub edition: Edition,
 }
 
 impl Options {
@@ -60,6 +62,7 @@ impl Options {
             server_key: None,
             profile,
             conditions: Conditions::default(),
+            edition: Edition::LATEST,
         }
     }
 
@@ -130,8 +133,17 @@ impl Client {
     /// Starts to connect. [`Notice::Connected`] or [`Notice::Disconnected`] tells how it went.
     pub fn connect(options: Options) -> Result<Self, ConnectError> {
         let pin_name = options.server_name();
-        let Options { server, more_servers, names, name, ticket, server_key, profile, conditions } =
-            options;
+        let Options {
+            server,
+            more_servers,
+            names,
+            name,
+            ticket,
+            server_key,
+            profile,
+            conditions,
+            edition,
+        } = options;
         if profile.as_ref().is_some_and(|folder| folder.as_os_str().is_empty()) {
             return Err(ConnectError::NoProfileFolder);
         }
@@ -154,7 +166,7 @@ impl Client {
         );
         let player = Player::new(
             clock.now(),
-            Identity { name, secret, ticket, server_key, bot: false },
+            Identity { name, secret, ticket, server_key, bot: false, edition },
             Entropy::system(),
         )
         .with_servers(clock.now(), addresses)

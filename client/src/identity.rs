@@ -1,8 +1,8 @@
 //! Who the player is, and which server he trusts.
 
 use ring::hmac;
-use wego_protocol::Credential;
 use wego_protocol::net::PublicKey;
+use wego_protocol::{Credential, Edition};
 
 /// Who a [`Player`](crate::Player) is, and which server he trusts. It has no `Debug`, so that no
 /// log can show its secrets.
@@ -19,12 +19,21 @@ pub struct Identity {
     pub server_key: Option<PublicKey>,
     /// Marks a guest account as one that the host may purge.
     pub bot: bool,
+    /// How much of the game his client can show. He is offered no mode that needs more.
+    pub edition: Edition,
 }
 
 impl Identity {
     /// A guest who trusts the first server that he meets. The same `secret` is the same guest.
     pub fn guest(name: &str, secret: [u8; 32]) -> Self {
-        Self { name: name.to_owned(), secret, ticket: None, server_key: None, bot: false }
+        Self {
+            name: name.to_owned(),
+            secret,
+            ticket: None,
+            server_key: None,
+            bot: false,
+            edition: Edition::LATEST,
+        }
     }
 
     /// Each server gets another guest secret, so none can log in as him anywhere else.

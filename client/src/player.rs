@@ -514,7 +514,7 @@ impl Player {
                     let mut extras = ClientExtras::default();
                     extras.wants_guide = !self.identity.bot;
                     (extras.keeps_time, extras.keeps_rules) = (true, true);
-                    extras.edition = Edition::LATEST;
+                    extras.edition = self.identity.edition.min(Edition::LATEST);
                     let login = ClientMessage::Login { name, credential, instance, resume };
                     self.dialer.send(&login.encode_with(&extras));
                 }

@@ -105,7 +105,8 @@ impl Fight {
         let Some(knowledge) = knowledge else { return Ok(None) };
         // With nobody left to command it is not waited for, so a plan could come too late.
         let Some(own) = knowledge.squad().next().map(|seen| seen.id) else { return Ok(None) };
-        if role.behaviour == Behaviour::Cheater && self.progress == Progress::Thinking {
+        let cheats = role.behaviour == Behaviour::Cheater && !knowledge.is_deploying();
+        if cheats && self.progress == Progress::Thinking {
             let (plan, reason) = illegal_plan(own, choices.word());
             self.progress = Progress::Cheating(reason);
             return Ok(Some(Request::Plan { round, plan, ready: true }));

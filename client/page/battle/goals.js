@@ -3,7 +3,7 @@
 import { centreOf, lookAt } from "../board/camera.js";
 import { button, fill, make, meter } from "../dom.js";
 import { modeCalled, sideName } from "../lobby/parts.js";
-import { scene } from "../scene.js";
+import { cargoOf, scene } from "../scene.js";
 import { count } from "../words.js";
 
 /** @param {string} team */
@@ -16,9 +16,10 @@ function sideOf(team) {
 }
 
 /** @param {Goal} goal */
-function goalRow({ text, areas, source, soldier, points, to_win, last_round }) {
+function goalRow({ text, areas, source, soldier, item, points, to_win, last_round }) {
   const known = scene.figures.find(({ id, presence }) => id === soldier && presence !== "unseen");
-  const cells = (source ?? areas[0])?.cells ?? [];
+  const carrier = item && scene.figures.find((figure) => cargoOf(figure) === item);
+  const cells = ((!carrier && source) || areas[0])?.cells ?? [];
   const cell = known?.cell ?? cells[cells.length >> 1];
   const round = scene.showing?.round ?? Math.max(scene.state?.battle?.round ?? 1, 1);
   const left =
@@ -26,7 +27,10 @@ function goalRow({ text, areas, source, soldier, points, to_win, last_round }) {
   // The state is ahead of a film, and must not give its end away.
   const progress = !scene.showing && points !== null && !!to_win && meter(Math.min(points / to_win, 1));
   const look = () => cell && lookAt(centreOf(cell));
-  return button([text, left, progress], look, { kind: "goal", title: cell && "Show where" });
+  return button([text, left, carrier && make("div.good", `${carrier.name} has it`), progress], look, {
+    kind: "goal",
+    title: cell && "Show where",
+  });
 }
 
 export function showGoals() {

@@ -74,6 +74,7 @@ export function journeyAt(now) {
       fixtures: [],
       hazards: [],
       scores: [],
+      goals: [],
     };
   }
   playSounds(joined, Math.max(heardUntil, ms - LAG_MS), ms);

@@ -23,12 +23,12 @@ export async function openRound(number) {
   const [round, team] = [Math.min(Math.max(Math.round(number) || 1, 1), rounds), viewShown()];
   wanted = round;
   try {
-    const { map, piles, goals, film } = await command("film", { round, team });
+    const { map, piles, film } = await command("film", { round, team });
     if (round !== wanted || team !== viewShown()) return;
     const isFirst = !scene.map;
     // An unchanged map keeps the pictures that were made of it.
     if (JSON.stringify(map) !== JSON.stringify(scene.map)) scene.map = map;
-    [scene.fogless, scene.goals] = [!team, goals];
+    [scene.fogless, scene.goals] = [!team, film.goals];
     playFilm({ ...film, piles }, { round, next: () => void (round < rounds && openRound(round + 1)) });
     if (isFirst) frame(undefined);
   } catch (error) {

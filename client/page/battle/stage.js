@@ -72,7 +72,7 @@ export function advanceStage(now) {
     moment && !journey
       ? surroundingsAt(moment.film, moment.ms)
       : { fixtures: scene.map.fixtures, hazards, scores, ms: 0 };
-  if (battle) scene.goals = battle.goals;
+  scene.goals = (showing?.film ?? battle)?.goals ?? [];
   showGoals();
   if (journey) followTraveller(before, own());
   if (showing && playback.playing) direct(showing.film, playback.ms, elapsed);

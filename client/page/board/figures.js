@@ -1,6 +1,7 @@
 // Draws the soldiers, and asks for their numbers, health, names and what they are doing to be shown.
 
-import { fullHealth, sameCell, scene } from "../scene.js";
+import { cargoOf, fullHealth, sameCell, scene } from "../scene.js";
+import { itemName } from "../words.js";
 import { paintBody, reachOf } from "./body.js";
 import { camera, isInView, toScreen } from "./camera.js";
 import { FULL_TURN, distance } from "./maths.js";
@@ -116,11 +117,14 @@ function labelsOf(figure, anchor, isNear) {
     const colour = isOpenEnded ? colours.watch : colours.paper;
     add("note", text, textOf(text, { size: 10, colour, plate: true, progress }));
   }
-  const matters = isPointedAt || red || scene.selected[0] === soldier;
+  const cargo = cargoOf(figure);
+  if (cargo) add("caption", itemName(cargo), textOf(itemName(cargo), { size: 11, plate: true, edge: colours.goal }));
+  const isMarked = scene.goals.some((goal) => goal.soldier === soldier);
+  const matters = isPointedAt || red || isMarked || scene.selected[0] === soldier;
   if (matters || (battle?.location && isNear)) {
     const letters = [...name];
     const short = letters.length > LONGEST_NAME ? `${letters.slice(0, LONGEST_NAME - 1).join("")}…` : name;
-    const text = red ? `RED ${short}` : short;
+    const text = red ? `RED ${short}` : isMarked ? `★ ${short}` : short;
     const colour = red ? "#ff8f8a" : side === "npc" ? "#dcc4ff" : side === "own" ? "#bfe3ff" : colours.paper;
     // Anywhere but over his head, a bystander's name could be taken for a neighbour's.
     add("name", text, textOf(text, { colour }), matters ? undefined : column.slice(0, 1));

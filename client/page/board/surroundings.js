@@ -1,6 +1,7 @@
 // Doors, damage, smoke and scores at the moment that is shown, and the map that goes with them.
 
 import { scene } from "../scene.js";
+import { lengthOf } from "./film.js";
 
 /** @type {Record<Ground, string>} */
 const SYMBOLS = { free: ".", small: "s", medium: "m", high: "#" };
@@ -14,10 +15,12 @@ let latest;
  * @returns {Surroundings}
  */
 export function surroundingsAt(film, now) {
+  // Points come as the round ends, which can be long after all that there is to see.
+  const isOver = now >= lengthOf(film);
   const fixtures = new Map(film.fixtures.map((fixture) => [String(fixture.cell), fixture]));
   const [hazards, scores] = [[...film.hazards], structuredClone(film.scores)];
   for (const { ms, fixture, hazard, team, points = 0 } of film.events) {
-    if (ms > now) break;
+    if (ms > now && !(isOver && points > 0)) continue;
     if (fixture) fixtures.set(String(fixture.cell), fixture);
     if (hazard) hazards.push(hazard);
     const score = points > 0 && scores.find((each) => each.team === team);

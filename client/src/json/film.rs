@@ -50,12 +50,8 @@ pub(super) fn of_a_side(before: &Knowledge, story: &Story, after: &Knowledge) ->
             cast.extend(describe::soldier(after, &seen).map(unseen));
         }
     }
-    assemble(
-        Surroundings { rules, ..Surroundings::known(before) },
-        &before.view().scores,
-        cast,
-        events,
-    )
+    let start = Surroundings { rules, ..Surroundings::known(before) };
+    Film { goals: goals::known(before), ..assemble(start, &before.view().scores, cast, events) }
 }
 
 fn unseen(soldier: Soldier) -> Soldier {
@@ -101,7 +97,17 @@ fn assemble(
     }
     let (fixtures, hazards, scores) =
         (fixtures.into_values().collect(), start.all_hazards(), goals::scores(scores));
-    Film { cast, events, actions, log: Vec::new(), piles: None, fixtures, hazards, scores }
+    Film {
+        cast,
+        events,
+        actions,
+        log: Vec::new(),
+        piles: None,
+        fixtures,
+        hazards,
+        scores,
+        goals: Vec::new(),
+    }
 }
 
 fn did(deed: Deed) -> Happened {

@@ -23,6 +23,8 @@ const SIGHT_RANGE: u32 = 48;
 const HAZARDS: usize = 500;
 const FIXTURES: usize = 4096;
 const OBJECTIVES: usize = 32;
+/// In all zones together.
+const ZONE_CELLS: usize = 16_384;
 /// Of a blast that can wear the terrain down.
 const BREACH_RADIUS: u32 = 8;
 /// For all of a round's plans.
@@ -73,6 +75,8 @@ pub(super) fn check(header: &Header, rounds: &[PlayedRound]) -> Result<(), Failu
         })
         && hazards + setup.alterations.hazards.len() <= HAZARDS
         && setup.map.fixtures().len() + setup.alterations.fixtures.len() <= FIXTURES
+        && setup.map.zones().iter().map(|zone| zone.cells.len() + zone.name.len()).sum::<usize>()
+            <= ZONE_CELLS
         && setup.objectives.len() <= OBJECTIVES
         && setup.rules.sight.range <= SIGHT_RANGE;
     is_modest.then_some(()).ok_or_else(too_large)

@@ -1,7 +1,9 @@
 //! Turns what a player points at into orders.
 
-use wego_protocol::{Cell, FireMode, Gait, ItemId, Order, Pose, Reason, Refusal, Slot, SoldierId};
-use wego_sim::{Planner, Spec};
+use wego_protocol::{
+    Cell, FireMode, Gait, Ground, ItemId, Order, Pose, Reason, Refusal, Slot, SoldierId,
+};
+use wego_sim::{Happening, Planner, Spec};
 
 use super::routes::run_next_to;
 use super::{deploying, gear};
@@ -75,8 +77,9 @@ pub(super) fn interact(
     let mut done = planner.clone();
     if let Some(target) = target {
         done.push(soldier, Order::Shoot { target, mode })?;
-    } else if let Some(target) = patient_on(planner, soldier, cell) {
-        let item = medicine_of(planner, soldier).ok_or(Reason::ITEM_GONE)?;
+    } else if let Some(target) = patient_on(planner, soldier, cell)
+        && let Some(item) = medicine_of(planner, soldier)
+    {
         done = run_next_to(done, soldier, cell)?;
         done.push(soldier, Order::Treat { item, target })?;
     } else if !piles.is_empty() {
@@ -90,7 +93,8 @@ pub(super) fn interact(
         }
     } else if knowledge.terrain().is_door(cell) {
         done = run_next_to(done, soldier, cell)?;
-        done.push(soldier, Order::Door { cell, open: !is_free })?;
+        let open = !open_after_the_plan(&done, cell).unwrap_or(is_free);
+        done.push(soldier, Order::Door { cell, open })?;
     } else if is_exit {
         leave_by(&mut done, soldier, cell)?;
     } else if is_free {
@@ -102,14 +106,25 @@ pub(super) fn interact(
     Ok(())
 }
 
-/// The other soldier of his side who is on a cell, if the rules have first aid.
+/// `None` if the plan does not move that door.
+fn open_after_the_plan(planner: &Planner, door: Cell) -> Option<bool> {
+    planner.rehearsal().facts.iter().rev().find_map(|fact| match fact.what {
+        Happening::TerrainChanged { fixture } if fixture.cell == door => {
+            Some(fixture.ground == Ground::Free)
+        }
+        _ => None,
+    })
+}
+
+/// The wounded comrade who is on a cell, if the rules have first aid.
 fn patient_on(planner: &Planner, medic: SoldierId, cell: Cell) -> Option<SoldierId> {
     let knowledge = planner.knowledge();
     let view = knowledge.view();
     let mut comrades = view.comrades.iter().filter_map(|comrade| view.soldier(comrade.id));
     let there =
         comrades.find(|seen| seen.pose.cell == cell && seen.id != medic && seen.health > 0)?;
-    knowledge.rules().soldier.first_aid.then_some(there.id)
+    let is_hurt = there.health < knowledge.abilities(there.id).health;
+    (knowledge.rules().soldier.first_aid && is_hurt).then_some(there.id)
 }
 
 /// The first that his plan leaves on his belt.

@@ -32,6 +32,8 @@ pub(super) struct WrittenOptions {
     profile: Option<PathBuf>,
     /// Whether replies and events tell the state by `changes`.
     changes: Option<bool>,
+    /// With 0, he is offered only modes without objectives, deployment, classes or doors.
+    edition: Option<u8>,
 }
 
 /// With whether changes are wanted. It waits to look up the servers' names.
@@ -52,6 +54,7 @@ pub(super) fn read(text: &str) -> Result<(Options, bool), Failure> {
     options.server_key =
         key.map_err(|why| Failure::malformed(format_args!("server_key: {why}")))?;
     options.ticket = written.ticket;
+    options.edition = written.edition.map_or(options.edition, wego_protocol::Edition);
     if let Some(folder) = written.profile {
         options.profile = Some(folder).filter(|folder| !folder.as_os_str().is_empty());
     }

@@ -251,12 +251,7 @@ impl Viewer {
         };
         let (Some(before), Some(battle)) = (before, &mut self.battle) else {
             let film = film::of_facts(self.as_mapped(), &[], Vec::new(), &[]);
-            return Ok(Footage {
-                map: self.true_map(),
-                piles: Vec::new(),
-                goals: Vec::new(),
-                film,
-            });
+            return Ok(Footage { map: self.true_map(), piles: Vec::new(), film });
         };
         let round = play(battle, &self.rounds[index]).map_err(bad_replay)?;
         let (mut after, dispatch) =
@@ -265,7 +260,7 @@ impl Viewer {
         after.apply(&dispatch.story, &dispatch.update).ok();
         Ok(Footage {
             map: describe::map(setup.map.name(), Surroundings::known(&after), after.landmarks()),
-            goals: goals::known(&before),
+
             piles: gear::piles(&before),
             film: film::of_a_side(&before, &dispatch.story, &after),
         })
@@ -278,8 +273,7 @@ impl Viewer {
         Ok(Footage {
             map: self.true_map(),
             piles: piles.map(|it| gear::empty_pile(it.id, it.cell, it.corpse, it.open)).collect(),
-            goals,
-            film: truth::film(setup, &self.rounds, index),
+            film: shapes::Film { goals, ..truth::film(setup, &self.rounds, index) },
         })
     }
 

@@ -145,6 +145,9 @@ test("by JSON a door is opened and closed, a comrade is treated, and the page's 
   const smoke = ash.items.find(({ kind }) => kind === "smoke").id;
   await bob.command("order", { soldiers: [ash.id], order: { order: "throw", item: smoke, cell: [3, 2] } });
   await bob.command("interact", { soldier: ash.id, cell: [6, 2] });
+  const again = await bob.command("interact", { soldier: ash.id, cell: [6, 2] });
+  assert.equal(again.battle.plan.find(({ soldier }) => soldier === ash.id).actions.at(-1).order.open, false);
+  await bob.command("take_back", { soldiers: [ash.id] });
   const second = await next(2);
   const map = await bob.command("map");
   assert.ok(map.rows[2][6] === "." && second.obstacles_found !== first.obstacles_found);
@@ -179,4 +182,29 @@ test("on a phone the defence of the shipped assault is deployed, and its objecti
   await ann.press("Goals");
   await ann.shows("#goals", /Your side.*10 rounds left.*Attackers.*Kill Commander/);
   assert.equal(await ann.page.evaluate("document.documentElement.scrollWidth"), PHONE.viewport.width);
+});
+
+test("whoever picks the intel up is marked, and carries it out", async (t) => {
+  const modes = KEEP["modes.toml"]
+    .replace("deployment = true", `loot = [{ zone = "cache", items = ["intel"] }]`)
+    .replace(
+      `kind = "hold", zones = ["hall"], to_win = 2`,
+      `kind = "carry", item = "intel", from = "cache", zone = "hall"`,
+    );
+  const zones = `${KEEP["maps/keep.toml"]}\ncache = { cells = [[3, 2]] }`;
+  const ann = await arrive(t, await startServer(t, { ...KEEP, "modes.toml": modes, "maps/keep.toml": zones }), "Ann");
+  await ann.press("Play the computer");
+  await ann.planning(1);
+  await ann.page.keyboard.press("g");
+  await ann.clickAgain([3, 2]);
+  await ann.plans(/Run/, /Open/, /Take all/);
+  await playRound(ann, 2);
+  await ann.shows("#goals", /Carry the Intel.*has it/);
+  await ann.shows("dialog[open]", "Intel");
+  await ann.page.keyboard.press("i");
+  await snap(ann, "carrier");
+  await ann.clickAgain([7, 2]);
+  await ann.plans(/Walk 5/);
+  await playRound(ann, 3);
+  await ann.shows("#ending", /Victory.*Carry the Intel from cache to hall/);
 });

@@ -54,7 +54,7 @@ impl Draw {
             for (index, ((name, stats, items), &cell)) in placed.enumerate() {
                 let pose = Pose {
                     cell,
-                    facing: towards_the_middle(terrain, cell),
+                    facing: towards_the_middle(terrain, cell, arena.mirror_spawns),
                     posture: Posture::Stand,
                 };
                 let id = scattered_id(seed, (seat.0 as usize * MAX_SQUAD + index) as u16);
@@ -91,8 +91,12 @@ fn free_cells(setup: &Setup, zone: &Area) -> Vec<Cell> {
     zone.cells.iter().copied().filter(is_free).collect()
 }
 
-/// The middle may lie between cells, so he faces the cell that is opposite his own.
-fn towards_the_middle(terrain: &Terrain, cell: Cell) -> Facing {
+fn towards_the_middle(terrain: &Terrain, cell: Cell, is_mirrored: bool) -> Facing {
+    if !is_mirrored {
+        let middle = Cell::new(terrain.width() / 2, terrain.height() / 2);
+        return terrain.grid().facing_towards(cell, middle, Facing::E);
+    }
+    // The true middle may lie between cells, so he faces the cell that is opposite his own.
     let opposite = Cell::new(terrain.width() - 1 - cell.x, terrain.height() - 1 - cell.y);
     let inwards = if opposite.x >= cell.x { Facing::E } else { Facing::W };
     terrain.grid().facing_towards(cell, opposite, inwards)

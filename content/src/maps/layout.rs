@@ -34,6 +34,7 @@ pub(crate) struct Layout {
     /// For each team, in the order that soldiers take them.
     pub(crate) spawns: Vec<Vec<Cell>>,
     spawns_in_legend: bool,
+    pub(crate) mirror_spawns: bool,
     pub(crate) containers: Vec<(Cell, Vec<ItemKind>)>,
 }
 
@@ -119,13 +120,13 @@ impl Layout {
             spawns.pop();
         }
         for cells in &mut spawns {
-            // From the middle of the map outwards, and in a tie so that opposite spawns fill alike.
+            // From the middle of the map outwards.
             let from_middle = |at: u16, side: u16| (2 * i32::from(at) + 1 - i32::from(side)).pow(2);
             cells.sort_by_key(|cell| {
                 let opposite = Cell::new(file.width - 1 - cell.x, file.height - 1 - cell.y);
                 (
                     from_middle(cell.x, file.width) + from_middle(cell.y, file.height),
-                    opposite.min(*cell),
+                    if legend.mirror_spawns { opposite.min(*cell) } else { *cell },
                 )
             });
         }
@@ -143,7 +144,7 @@ impl Layout {
                 format_args!("a map has at most {MAX_FIXTURES} doors and weak walls"),
             ));
         }
-        let zones = zones(&legend, &file, &document, problems);
+        let zones = zones(&legend, (&file, spawns.len()), &document, problems);
         let containers = containers(&legend, &file, &document, items, problems);
         let charted = legend.charted.unwrap_or(true);
         // Without all of its legend, the map would seem to have other mistakes.
@@ -158,6 +159,7 @@ impl Layout {
             zones,
             spawns,
             spawns_in_legend,
+            mirror_spawns: legend.mirror_spawns,
             containers,
         })
     }
@@ -221,20 +223,30 @@ impl Layout {
 
 fn zones(
     legend: &Legend,
-    file: &MapFile,
+    (file, spawns): (&MapFile, usize),
     document: &Document,
     problems: &mut Problems,
 ) -> Vec<Area> {
     let mut zones = Vec::new();
     for (index, (name, selection)) in legend.zones.iter().enumerate().take(MAX_ZONES + 1) {
         let key = format!("zones.{name}");
+        let known_mistakes = problems.count();
         let cells = selection.cells(file, (document, &key), problems);
+        let is_understood = problems.count() == known_mistakes && document.was_fully_read(&key);
+        let is_a_spawns = (1..=spawns).any(|spawn| names::same(name, &format!("deploy-{spawn}")));
         let fault = if index == MAX_ZONES {
             format!("a map has at most {MAX_ZONES} zones")
         } else if !is_plain_text(name, MAX_NAME_CHARS) {
             format!("a name is 1 to {MAX_NAME_CHARS} plain characters")
-        } else if !(1..=MAX_ZONE_CELLS).contains(&cells.len()) {
-            format!("a zone has 1 to {MAX_ZONE_CELLS} cells, and this one has {}", cells.len())
+        } else if name.to_lowercase().starts_with("deploy") && !is_a_spawns {
+            format!(
+                "a zone for deployment is called deploy-N, with a spawn's number from 1 to {spawns}"
+            )
+        } else if is_understood && !(1..=MAX_ZONE_CELLS).contains(&cells.len()) {
+            format!(
+                "a zone has 1 to {MAX_ZONE_CELLS} cells, given as cells, boxes or layers, and this one has {}",
+                cells.len()
+            )
         } else {
             zones.push(Area { name: name.clone(), cells });
             continue;

@@ -21,6 +21,7 @@ pub(super) const WEAK_WALL_LAYER: &str = "weak_walls";
 #[serde(default)]
 pub(super) struct Legend {
     pub(super) charted: Option<bool>,
+    pub(super) mirror_spawns: bool,
     pub(super) small: Option<Vec<Selection>>,
     pub(super) medium: Option<Vec<Selection>>,
     pub(super) high: Option<Vec<Selection>>,

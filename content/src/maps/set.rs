@@ -24,6 +24,8 @@ pub struct BattleMap {
     pub spawns: Vec<Vec<Cell>>,
     /// Where each container stands, and what is in it.
     pub containers: Vec<(Cell, Vec<ItemKind>)>,
+    /// Whether opposite spawns fill and face as each other's image through the middle of the map.
+    pub mirror_spawns: bool,
     #[serde(skip)]
     regions: OnceLock<Regions>,
 }
@@ -120,7 +122,13 @@ impl MapSet {
         let map = Arc::new(layout.map(name, grid)?);
         layout.check_spawns(map.terrain(), problems);
         let (spawns, containers) = (layout.spawns.clone(), layout.containers.clone());
-        let map = Arc::new(BattleMap { map, spawns, containers, regions: OnceLock::new() });
+        let map = Arc::new(BattleMap {
+            map,
+            spawns,
+            containers,
+            mirror_spawns: layout.mirror_spawns,
+            regions: OnceLock::new(),
+        });
         self.built.push((key.clone(), grid, map.clone()));
         Ok(Some(map))
     }

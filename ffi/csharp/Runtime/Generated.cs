@@ -416,10 +416,11 @@ namespace Wego
         public List<LogLine> Log { get; set; }
         /// <summary>As they lay at the start of a round that he has played.</summary>
         public List<Pile> Piles { get; set; }
-        /// <summary>These three are as they were at the start. A fixture overrides the map.</summary>
+        /// <summary>These four are as they were at the start. A fixture overrides the map.</summary>
         public List<Fixture> Fixtures { get; set; }
         public List<Hazard> Hazards { get; set; }
         public List<Score> Scores { get; set; }
+        public List<Goal> Goals { get; set; }
 
         internal static Film Read(JsonValue json) => json.IsNull ? null : new Film
         {
@@ -431,6 +432,7 @@ namespace Wego
             Fixtures = json["fixtures"].AsList(item0 => global::Wego.Fixture.Read(item0)),
             Hazards = json["hazards"].AsList(item0 => global::Wego.Hazard.Read(item0)),
             Scores = json["scores"].AsList(item0 => global::Wego.Score.Read(item0)),
+            Goals = json["goals"].AsList(item0 => global::Wego.Goal.Read(item0)),
         };
     }
 
@@ -485,14 +487,12 @@ namespace Wego
     {
         public GameMap Map { get; set; }
         public List<Pile> Piles { get; set; }
-        public List<Goal> Goals { get; set; }
         public Film Film { get; set; }
 
         internal static Footage Read(JsonValue json) => json.IsNull ? null : new Footage
         {
             Map = global::Wego.GameMap.Read(json["map"]),
             Piles = json["piles"].AsList(item0 => global::Wego.Pile.Read(item0)),
-            Goals = json["goals"].AsList(item0 => global::Wego.Goal.Read(item0)),
             Film = global::Wego.Film.Read(json["film"]),
         };
     }
@@ -1142,6 +1142,8 @@ namespace Wego
         public string Profile { get; set; }
         /// <summary>Whether replies and events tell the state by `changes`.</summary>
         public bool? Changes { get; set; }
+        /// <summary>With 0, he is offered only modes without objectives, deployment, classes or doors.</summary>
+        public int? Edition { get; set; }
 
         internal override void Write(JsonWriter json)
         {
@@ -1152,6 +1154,7 @@ namespace Wego
             json.Add("server_key", ServerKey);
             json.Add("profile", Profile);
             json.Add("changes", Changes);
+            json.Add("edition", Edition);
         }
     }
 

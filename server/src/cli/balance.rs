@@ -20,6 +20,9 @@ use crate::balance::{Comparison, Contenders, Report, Run, html, play_all, write_
 pub(super) const UNBALANCED: u8 = 3;
 const MAX_COMPARED: usize = 32;
 
+/// A game, with the `KEY=VALUE` of `--vary` that made it.
+type Variant = (Option<String>, Game);
+
 #[derive(Args)]
 pub(super) struct Arguments {
     /// The mode to play [default: the default mode]
@@ -125,7 +128,7 @@ impl Arguments {
         &self,
         files: &ConfigFiles,
         mut overrides: Vec<Document>,
-    ) -> anyhow::Result<(String, Vec<(Option<String>, Game)>)> {
+    ) -> anyhow::Result<(String, Vec<Variant>)> {
         let (modes, wanted) =
             (Game::load(files, overrides.clone())?.modes, self.mode.as_deref().unwrap_or(""));
         let name = modes.get(wanted).map(|mode| mode.info.name.clone()).map_err(|_| {

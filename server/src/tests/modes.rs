@@ -203,3 +203,13 @@ fn a_reload_that_makes_the_world_too_new_for_a_client_turns_him_away() {
         (Some(wego_protocol::Farewell::WRONG_VERSION), vec![])
     );
 }
+
+#[test]
+fn a_game_can_ask_for_the_first_editions_modes_only() {
+    let (mut stage, mut identity) = (Stage::new(&[]), Stage::guest("ann"));
+    identity.edition = wego_protocol::Edition::FIRST;
+    let ann = stage.start(identity);
+    stage.run(200);
+    stage.ask(ann, play("hold", "", None, None));
+    assert_eq!(stage.refusals(ann), [Reason::UNKNOWN_MODE]);
+}

@@ -337,3 +337,23 @@ fn check_finds_an_objective_that_only_some_choices_of_squads_break() {
         "{output}"
     );
 }
+
+#[test]
+fn check_names_a_mistake_in_a_zone_or_in_an_objectives_use_of_one() {
+    for (zone, held, mistake) in [
+        ("b = { cells = [[2, 0]] }", "'a', 'A'", "zones.1: this zone is named twice"),
+        ("b = { cells = [[2, 1]] }", "'b'", "zones.0: the zone \"b\" has no free cell"),
+        ("b = { boxes = [[[2, 0], [90, 0]]] }", "'a'", "is off the map"),
+        ("deploy_1 = { cells = [[2, 0]] }", "'a'", "is called deploy-N"),
+    ] {
+        let zones = format!("[zones]\na = {{ cells = [[3, 0]] }}\n{zone}");
+        let modes = format!(
+            "default = 'm'\nmodes.m = {{ ruleset = 'timeline', teams = 2, maps = ['m'], squads = ['fireteam'], objectives = [{{ kind = 'hold', zones = [{held}] }}] }}"
+        );
+        let files =
+            [("maps/m.txt", "11...22\n11#..22\n"), ("maps/m.toml", &zones), ("modes.toml", &modes)];
+        let (passed, output) =
+            run_in(&folder(&files.map(|(name, text)| (name, text.as_bytes()))), "check .");
+        assert!(!passed && output.contains(mistake), "{output}");
+    }
+}

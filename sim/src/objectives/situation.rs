@@ -65,10 +65,15 @@ impl<'a> Situation<'a> {
         self.soldiers.iter().filter(|soldier| soldier.health > 0).filter(is_inside)
     }
 
-    /// The map's zone with this name. If it has none, that is a mistake in the setting `key`.
+    /// The map's zone with this name. If it has none, or nobody can stand in it, that is a mistake in
+    /// the setting `key`.
     pub fn zone(&self, key: &str, name: &str) -> Result<&'a Area, Mistake> {
         let why = || format!("the map {:?} has no zone called {name:?}", self.map.name());
-        self.map.zone(name).ok_or_else(|| Mistake::new(key, why()))
+        let zone = self.map.zone(name).ok_or_else(|| Mistake::new(key, why()))?;
+        let has_room = zone.cells.iter().any(|cell| self.terrain.is_passable(*cell));
+        has_room
+            .then_some(zone)
+            .ok_or_else(|| Mistake::new(key, format!("the zone {name:?} has no free cell")))
     }
 
     /// A number from 0 up to `bound`, which it never reaches.

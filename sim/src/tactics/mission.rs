@@ -61,7 +61,9 @@ impl Mission {
             let escort = own(Task::ESCORT);
             if let Some(goal) = escort.filter(|goal| goal.soldier == Some(his.id)) {
                 return match (goal.areas.first(), placed(Task::SURVIVE)) {
-                    (Some(area), _) => places.nearest_in(area, his, Duty::Rush),
+                    (Some(area), _) => places
+                        .nearest_in(area, his, Duty::Search)
+                        .map(|errand| escorted(knowledge, his, errand)),
                     (None, Some(refuge)) => places.post_in(&refuge.areas[0], his, Duty::Hide),
                     (None, None) => Some(Errand { goal: his.pose.cell, duty: Duty::Hide }),
                 };
@@ -181,5 +183,21 @@ impl<'a> Places<'a> {
         })?;
         self.taken.push(goal);
         Some(Errand { goal, duty })
+    }
+}
+
+/// He dashes the last stretch. Until then he leaves enemies to his guards, and stays behind them.
+fn escorted<'a>(knowledge: &Knowledge, his: &SeenSoldier, errand: Errand<'a>) -> Errand<'a> {
+    const DASH_STEPS: u32 = 8;
+    let to_go = |who: &SeenSoldier| knowledge.rules().grid.steps(who.pose.cell, errand.goal);
+    let guards = || knowledge.squad().filter(|other| other.id != his.id);
+    if to_go(his) <= DASH_STEPS || guards().next().is_none() {
+        Errand { duty: Duty::Rush, ..errand }
+    } else if knowledge.enemies().next().is_some()
+        || guards().all(|guard| to_go(guard) + 2 > to_go(his))
+    {
+        Errand { goal: his.pose.cell, duty: Duty::Hide }
+    } else {
+        errand
     }
 }

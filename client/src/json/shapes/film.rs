@@ -27,10 +27,11 @@ shapes! {
         log: Vec<LogLine>,
         /// As they lay at the start of a round that he has played.
         piles: Option<Vec<Pile>>,
-        /// These three are as they were at the start. A fixture overrides the map.
+        /// These four are as they were at the start. A fixture overrides the map.
         fixtures: Vec<Fixture>,
         hazards: Vec<Hazard>,
         scores: Vec<Score>,
+        goals: Vec<Goal>,
     }
 
     struct FilmEvent {
@@ -78,7 +79,6 @@ shapes! {
     struct Footage {
         map: GameMap,
         piles: Vec<Pile>,
-        goals: Vec<Goal>,
         film: Film,
     }
 

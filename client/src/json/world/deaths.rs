@@ -70,7 +70,7 @@ impl Deaths {
         after.apply(&story, &update).ok();
         Some(Footage {
             map: describe::map(&map.name, Surroundings::known(&after), after.landmarks()),
-            goals: Vec::new(),
+
             piles: gear::piles(&before),
             film: film::of_a_side(&before, &story, &after),
         })

@@ -9,17 +9,19 @@ use wego_protocol::lobby::Debrief;
 /// Past this, the oldest is forgotten.
 const MAX_KEPT: usize = 10_000;
 
+pub(super) type Ending = Box<(Debrief, Scoreboard)>;
+
 /// One for each account. They are in memory only: the store has the result, but not the report.
 #[derive(Default)]
 pub(super) struct Missed {
-    by_account: HashMap<Arc<str>, (u64, Box<(Debrief, Scoreboard)>)>,
+    by_account: HashMap<Arc<str>, (u64, Ending)>,
     by_age: BTreeMap<u64, Arc<str>>,
     /// How many there have been.
     count: u64,
 }
 
 impl Missed {
-    pub(super) fn keep(&mut self, account: Arc<str>, debrief: Box<(Debrief, Scoreboard)>) {
+    pub(super) fn keep(&mut self, account: Arc<str>, debrief: Ending) {
         self.take(&account);
         self.count += 1;
         self.by_age.insert(self.count, account.clone());
@@ -31,7 +33,7 @@ impl Missed {
         }
     }
 
-    pub(super) fn take(&mut self, account: &str) -> Option<Box<(Debrief, Scoreboard)>> {
+    pub(super) fn take(&mut self, account: &str) -> Option<Ending> {
         let (number, debrief) = self.by_account.remove(account)?;
         self.by_age.remove(&number);
         Some(debrief)

@@ -6,6 +6,8 @@ use wego_protocol::{Area, Ending, Goal, Task};
 use super::{areas, at_least_one, one, until};
 use crate::{Fact, Mistake, Objective, Situation, Tally, Verdict};
 
+const MAX_ZONES: usize = 16;
+
 /// A team holds a zone if, as a round ends, it has a soldier in it and no other team has.
 #[derive(Deserialize)]
 pub(super) struct Hold {
@@ -18,11 +20,17 @@ pub(super) struct Hold {
 
 impl Objective for Hold {
     fn check(&self, start: &Situation<'_>) -> Result<(), Mistake> {
-        for (index, name) in self.zones.iter().enumerate() {
-            start.zone(&format!("zones.{index}"), name)?;
+        if !(1..=MAX_ZONES).contains(&self.zones.len()) {
+            return Err(Mistake::new("zones", format!("name 1 to {MAX_ZONES} zones")));
         }
-        if self.zones.is_empty() {
-            return Err(Mistake::new("zones", "name at least one zone"));
+        let mut named = Vec::new();
+        for (index, name) in self.zones.iter().enumerate() {
+            let key = format!("zones.{index}");
+            let zone = &start.zone(&key, name)?.name;
+            if named.contains(&zone) {
+                return Err(Mistake::new(key, "this zone is named twice"));
+            }
+            named.push(zone);
         }
         at_least_one("points", self.points).and(at_least_one("to_win", self.to_win.unwrap_or(1)))
     }
