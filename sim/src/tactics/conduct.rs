@@ -153,7 +153,9 @@ impl Conduct<'_> {
 
     fn rush(&mut self, queue: &mut OrderQueue<'_>, goal: Cell, nearest: &[SeenSoldier]) {
         throws::screen(queue, nearest);
-        self.ways.advance(queue, goal, Haste::Headlong);
+        if !self.ways.advance(queue, goal, Haste::Headlong) {
+            throws::breach(queue, goal, u32::MAX);
+        }
         self.shoot(queue, nearest);
     }
 
@@ -166,7 +168,11 @@ impl Conduct<'_> {
     ) {
         if !fetch.is_in_reach(queue, queue.pose().cell) {
             throws::screen(queue, nearest);
-            let mut way = self.ways.way(queue, pile).unwrap_or_default();
+            let way = self.ways.way(queue, pile);
+            if way.is_none() {
+                throws::breach(queue, pile, u32::MAX);
+            }
+            let mut way = way.unwrap_or_default();
             let is_a_place = |(cell, _): &(Cell, Millis)| {
                 fetch.is_in_reach(queue, *cell) && !queue.claimed().contains(cell)
             };

@@ -73,7 +73,8 @@ impl Fetching {
                 && if self.is_moved {
                     was_the_carrier || !was_a_comrade
                 } else {
-                    is_the_source(pile)
+                    // With no source, an enemy may have had it from the start.
+                    is_the_source(pile) || goal.source.is_none() && !was_a_comrade
                 }
         };
         let piles = known_pile

@@ -44,7 +44,7 @@ impl Mission {
         bearings: Bearings,
         whim: u64,
     ) -> Vec<Option<Errand<'a>>> {
-        let (goals, grid) = (&knowledge.view().goals, knowledge.rules().grid);
+        let (view, goals) = (knowledge.view(), &knowledge.view().goals);
         let own = |task: Task| {
             goals.iter().find(|goal| goal.team == knowledge.team() && goal.task == task)
         };
@@ -52,18 +52,19 @@ impl Mission {
         let carry =
             placed(Task::CARRY).map(|goal| (goal, self.fetching.review(knowledge, goal, bearings)));
         let lair = own(Task::KILL).and_then(|goal| goal.source.as_ref()).filter(|area| {
-            self.has_searched |=
-                knowledge.squad().any(|his| grid.steps(his.pose.cell, middle(area, bearings)) <= 2);
+            self.has_searched |= knowledge.squad().any(|his| area.cells.contains(&his.pose.cell));
             !self.has_searched
         });
-        let mut places = Places { knowledge, bearings, whim, taken: Vec::new() };
+        let allies = view.comrades.iter().filter(|it| knowledge.squad().all(|own| own.id != it.id));
+        let taken = allies.filter_map(|ally| Some(view.soldier(ally.id)?.pose.cell)).collect();
+        let mut places = Places { knowledge, bearings, whim, taken };
         let errand = |his: &SeenSoldier| {
             let escort = own(Task::ESCORT);
             if let Some(goal) = escort.filter(|goal| goal.soldier == Some(his.id)) {
                 return match (goal.areas.first(), placed(Task::SURVIVE)) {
                     (Some(area), _) => places
                         .nearest_in(area, his, Duty::Search)
-                        .map(|errand| escorted(knowledge, his, errand)),
+                        .map(|errand| escorted(knowledge, (his, area), errand)),
                     (None, Some(refuge)) => places.post_in(&refuge.areas[0], his, Duty::Hide),
                     (None, None) => Some(Errand { goal: his.pose.cell, duty: Duty::Hide }),
                 };
@@ -187,14 +188,19 @@ impl<'a> Places<'a> {
 }
 
 /// He dashes the last stretch. Until then he leaves enemies to his guards, and stays behind them.
-fn escorted<'a>(knowledge: &Knowledge, his: &SeenSoldier, errand: Errand<'a>) -> Errand<'a> {
+fn escorted<'a>(
+    knowledge: &Knowledge,
+    (his, area): (&SeenSoldier, &Area),
+    errand: Errand<'a>,
+) -> Errand<'a> {
     const DASH_STEPS: u32 = 8;
     let to_go = |who: &SeenSoldier| knowledge.rules().grid.steps(who.pose.cell, errand.goal);
     let guards = || knowledge.squad().filter(|other| other.id != his.id);
     if to_go(his) <= DASH_STEPS || guards().next().is_none() {
         Errand { duty: Duty::Rush, ..errand }
     } else if knowledge.enemies().next().is_some()
-        || guards().all(|guard| to_go(guard) + 2 > to_go(his))
+        || !guards()
+            .any(|guard| to_go(guard) + 2 <= to_go(his) || area.cells.contains(&guard.pose.cell))
     {
         Errand { goal: his.pose.cell, duty: Duty::Hide }
     } else {

@@ -7,6 +7,8 @@ use crate::{Grenade, Knowledge, Spec};
 
 /// He breaches a wall only if the way round it is this many steps longer.
 const WORTH_A_BREACH: u32 = 6;
+/// Lines are traced to no more weak walls than this.
+const MAX_WALLS: usize = 16;
 /// Smoke is no help against one who is nearer.
 const SMOKE_DISTANCE: u32 = 7;
 
@@ -76,9 +78,11 @@ pub(super) fn breach(queue: &mut OrderQueue<'_>, goal: Cell, steps: u32) -> Opti
         wall.kind == FixtureKind::WEAK_WALL
             && through(wall) + WORTH_A_BREACH <= steps
             && rules.grid.steps(here, wall.cell) <= rules.fire.throw_range
-            && terrain.is_clear(here, wall.cell, Ground::High)
     });
-    let wall = walls.min_by_key(|wall| (through(wall), bearings.turn(wall.cell)))?;
+    let mut walls = Vec::from_iter(walls);
+    walls.sort_by_key(|wall| (through(wall), bearings.turn(wall.cell)));
+    let mut tried = walls.into_iter().take(MAX_WALLS);
+    let wall = tried.find(|wall| terrain.is_clear(here, wall.cell, Ground::High))?;
     let needed = rules.terrain.of(wall).checked_sub(wall.wear).filter(|left| *left > 0)?;
     let landing = terrain.landing(here, wall.cell);
     let is_enough = |it: &Grenade| {

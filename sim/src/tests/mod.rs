@@ -8,6 +8,7 @@ mod gear;
 mod generate;
 mod geometry;
 mod locations;
+mod missions;
 mod planner;
 mod progress;
 mod properties;

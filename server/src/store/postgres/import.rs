@@ -66,15 +66,17 @@ async fn copy(client: &Client, from: &Sqlite, table: &str, columns: &str) -> any
         from.connection.prepare(&format!("SELECT {columns} FROM {table} ORDER BY rowid"))?;
     let mut rows = query.query([])?;
     while let Some(row) = rows.next()? {
-        let value = |name: &&str| -> anyhow::Result<Box<dyn ToSql + Sync>> {
+        let value = |(name, kind): (&&str, &Type)| -> anyhow::Result<Box<dyn ToSql + Sync>> {
             Ok(match row.get_ref(*name)? {
                 ValueRef::Integer(flag) if *name == "pending" => Box::new(flag != 0),
                 ValueRef::Text(text) => Box::new(String::from_utf8(text.to_vec())?),
                 ValueRef::Blob(bytes) => Box::new(bytes.to_vec()),
+                ValueRef::Null if *kind == Type::TEXT => Box::new(None::<String>),
+                ValueRef::Null if *kind == Type::BYTEA => Box::new(None::<Vec<u8>>),
                 _ => Box::new(row.get::<_, Option<i64>>(*name)?),
             })
         };
-        let values = names.iter().map(value).collect::<Result<Vec<_>, _>>()?;
+        let values = names.iter().zip(&types).map(value).collect::<Result<Vec<_>, _>>()?;
         writer.as_mut().write(&values.iter().map(|value| &**value).collect::<Vec<_>>()).await?;
     }
     Ok(writer.finish().await? as usize)
