@@ -90,7 +90,7 @@ function facedBy({ grid, cone_degrees }, { cell: from, facing }, range) {
   return (cell) => {
     const [columns, y] = [cell[0] - from[0], cell[1] - from[1]];
     const x = isHex ? 2 * columns + (cell[1] & 1) - (from[1] & 1) : columns;
-    const steps = isHex ? hexSteps(from, cell) : Math.max(Math.abs(x), Math.abs(y));
+    const steps = isHex ? hexSteps(from, cell) : squareSteps(from, cell);
     const [ahead, span] = [across * x + rowWeight * down * y, x * x + rowWeight * y * y];
     const isNear = isHex ? steps <= range : span <= range * range;
     return steps <= 1 || (isNear && ahead * Math.abs(ahead) >= least * span);

@@ -4,20 +4,17 @@ use wego_protocol::{Cell, Order, Pose, Reason, Refusal, SoldierId};
 use wego_sim::Planner;
 
 use super::orders::{for_each, pose_at_cursor};
+use super::routes::{cells_of_others, offset};
 
 /// Puts the first on `goal`, and the others on the free cells of the zone that are nearest to it.
 pub(super) fn go(planner: &mut Planner, soldiers: &[SoldierId], goal: Cell) -> Result<(), Refusal> {
     let (knowledge, terrain) = (planner.knowledge(), planner.knowledge().terrain());
     let zone = &knowledge.view().deployment;
     zone.contains(&goal).then_some(()).ok_or(Reason::OUTSIDE_ZONE)?;
-    let others = knowledge.squad().filter(|seen| !soldiers.contains(&seen.id));
-    let taken: Vec<Cell> =
-        others.filter_map(|seen| Some(planner.cursor(seen.id)?.pose.cell)).collect();
+    let taken = cells_of_others(planner, soldiers);
     let free = zone.iter().filter(|cell| terrain.is_free(**cell) && !taken.contains(cell));
     let mut cells: Vec<Cell> = free.copied().collect();
-    cells.sort_by_key(|cell| {
-        (terrain.grid().steps(*cell, goal), cell.x.abs_diff(goal.x) + cell.y.abs_diff(goal.y))
-    });
+    cells.sort_by_key(|cell| (terrain.grid().steps(*cell, goal), offset(*cell, goal)));
     for_each(soldiers.iter().zip(cells), |(soldier, cell)| {
         place(planner, *soldier, Pose { cell, ..pose_at_cursor(planner, *soldier)? })
     })

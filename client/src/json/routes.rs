@@ -65,11 +65,21 @@ pub(super) fn go(
     )
 }
 
+/// Columns plus rows. It orders cells that are equally many steps away.
+pub(super) fn offset(a: Cell, b: Cell) -> u32 {
+    u32::from(a.x.abs_diff(b.x)) + u32::from(a.y.abs_diff(b.y))
+}
+
+/// Where the plan leaves the rest of the squad.
+pub(super) fn cells_of_others(planner: &Planner, soldiers: &[SoldierId]) -> Vec<Cell> {
+    let others = planner.knowledge().squad().filter(|seen| !soldiers.contains(&seen.id));
+    others.filter_map(|seen| Some(planner.cursor(seen.id)?.pose.cell)).collect()
+}
+
 /// The goal, or if that is an obstacle, the free cell beside it on the leader's side.
 fn gathering_place(planner: &Planner, leader: SoldierId, goal: Cell) -> Cell {
     let terrain = planner.knowledge().terrain();
     let from = pose_at_cursor(planner, leader).map_or(goal, |pose| pose.cell);
-    let offset = |a: Cell, b: Cell| u32::from(a.x.abs_diff(b.x)) + u32::from(a.y.abs_diff(b.y));
     let free = cells_around(terrain, goal, GATHER_WITHIN).filter(|cell| terrain.is_free(*cell));
     let nearest = free.min_by_key(|cell| {
         (terrain.grid().steps(*cell, goal), offset(*cell, from), offset(*cell, goal))
@@ -78,10 +88,7 @@ fn gathering_place(planner: &Planner, leader: SoldierId, goal: Cell) -> Cell {
 }
 
 fn spread(planner: &Planner, soldiers: &[SoldierId], centre: Cell) -> Vec<Cell> {
-    let (knowledge, terrain) = (planner.knowledge(), planner.knowledge().terrain());
-    let others = knowledge.squad().filter(|seen| !soldiers.contains(&seen.id));
-    let taken: Vec<Cell> =
-        others.filter_map(|seen| Some(planner.cursor(seen.id)?.pose.cell)).collect();
+    let (terrain, taken) = (planner.knowledge().terrain(), cells_of_others(planner, soldiers));
     let (mut near, mut open) = (vec![centre], VecDeque::from([centre]));
     while let Some(cell) = open.pop_front().filter(|_| near.len() < MAX_SPREAD) {
         for next in terrain.grid().facings().iter().filter_map(|facing| terrain.step(cell, *facing))

@@ -15,19 +15,19 @@ const MAX_LINEUPS: usize = 256;
 
 /// Each with its key within the mode. `keys` has the key of each of a setup's objectives.
 pub(super) fn mistakes(mode: &Mode, keys: &[String]) -> Vec<(String, String)> {
-    let mut found = Vec::new();
+    let (lineups, mut found) = (lineups(mode), Vec::new());
     for (index, map) in mode.maps.iter().enumerate() {
         let mut draw = Draw::new(mode, |_| 0);
         draw.map = map.clone();
-        let failure = lineups(mode).into_iter().find_map(|(squads, note)| {
+        let failure = lineups.iter().find_map(|(squads, note)| {
             let setup = draw.setup(mode, Seed::from(0), squads.iter().map(Arc::as_ref));
             Some((Battle::new(&setup).err()?, note))
         });
         found.extend(failure.map(|(error, note)| match error {
             SetupError::Objective { index, mistake } => {
-                (format!("{}.{}", keys[index], mistake.key), mistake.message + &note)
+                (format!("{}.{}", keys[index], mistake.key), mistake.message + note)
             }
-            other => (format!("maps.{index}"), other.to_string() + &note),
+            other => (format!("maps.{index}"), other.to_string() + note),
         }));
     }
     found

@@ -129,8 +129,9 @@ impl Arguments {
         files: &ConfigFiles,
         mut overrides: Vec<Document>,
     ) -> anyhow::Result<(String, Vec<Variant>)> {
-        let (modes, wanted) =
-            (Game::load(files, overrides.clone())?.modes, self.mode.as_deref().unwrap_or(""));
+        let (game, wanted) =
+            (Game::load(files, overrides.clone())?, self.mode.as_deref().unwrap_or(""));
+        let modes = &game.modes;
         let name = modes.get(wanted).map(|mode| mode.info.name.clone()).map_err(|_| {
             let known: Vec<_> = modes.all().map(|mode| mode.info.name.as_str()).collect();
             anyhow!("there is no mode called {wanted:?}, only {}", known.join(", "))
@@ -140,18 +141,19 @@ impl Arguments {
             overrides.push(Document::setting("--map", &format!("modes.{name}.maps"), &maps));
         }
         let Some((key, values)) = &self.vary else {
-            return Ok((name, vec![(None, Game::load(files, overrides)?)]));
+            let game = if self.map.is_some() { Game::load(files, overrides)? } else { game };
+            return Ok((name, vec![(None, game)]));
         };
         anyhow::ensure!(
             values.split(',').count() <= MAX_COMPARED,
             "--vary takes at most {MAX_COMPARED} values"
         );
-        let game = |value: &str| {
+        let variant = |value: &str| {
             let overrides =
                 [&overrides[..], &[Document::setting("--vary", key, value.trim())]].concat();
             Ok((Some(format!("{key}={}", value.trim())), Game::load(files, overrides)?))
         };
-        Ok((name, values.split(',').map(game).collect::<anyhow::Result<_>>()?))
+        Ok((name, values.split(',').map(variant).collect::<anyhow::Result<_>>()?))
     }
 
     fn comparison(&self) -> anyhow::Result<Comparison> {

@@ -42,11 +42,6 @@ impl ObjectiveKinds {
         self.0.keys().map(String::as_str)
     }
 
-    /// Whether it has a kind, in any letter case.
-    pub fn knows(&self, name: &str) -> bool {
-        self.0.contains_key(&name.to_lowercase())
-    }
-
     pub(super) fn make(&self, assignment: &Assignment) -> Result<Arc<dyn Objective>, Mistake> {
         let read = self.0.get(&assignment.kind.to_lowercase()).ok_or_else(|| {
             let (kind, known) = (&assignment.kind, self.names().collect::<Vec<_>>().join(", "));

@@ -20,7 +20,7 @@ impl<'a> Throwing<'a> {
 
     /// How many cells it can fly.
     pub fn range(&self) -> u32 {
-        self.grenade.max_range.unwrap_or(self.knowledge.rules().fire.throw_range)
+        self.knowledge.rules().throw_range(self.grenade)
     }
 
     /// Whether he can throw it to a cell.

@@ -264,6 +264,11 @@ impl Rules {
         }
     }
 
+    /// How many cells a grenade flies.
+    pub(crate) fn throw_range(&self, grenade: &Grenade) -> u32 {
+        grenade.max_range.unwrap_or(self.fire.throw_range)
+    }
+
     /// Whether a grenade can be thrown from one cell to another.
     pub(crate) fn can_throw(
         &self,
@@ -272,8 +277,7 @@ impl Rules {
         from: Cell,
         to: Cell,
     ) -> Result<(), Reason> {
-        let range = grenade.max_range.unwrap_or(self.fire.throw_range);
-        if !self.grid.within(from, to, range) {
+        if !self.grid.within(from, to, self.throw_range(grenade)) {
             Err(Reason::OUT_OF_RANGE)
         } else if self.is_no_target(terrain, to) || !terrain.is_clear(from, to, Ground::High) {
             Err(Reason::NO_LINE)

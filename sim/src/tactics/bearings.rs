@@ -30,4 +30,10 @@ impl Bearings {
             Cell::new(last.x.saturating_sub(cell.x), last.y.saturating_sub(cell.y))
         })
     }
+
+    /// Chance in a choice of cells: one `whim` gives each cell a number of its own.
+    pub(super) fn noise(self, whim: u64, cell: Cell) -> u64 {
+        let Cell { x, y } = self.turn(cell);
+        whim.rotate_left(u32::from(x) * 7 + u32::from(y) * 3)
+    }
 }

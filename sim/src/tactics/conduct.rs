@@ -51,11 +51,12 @@ impl Conduct<'_> {
                     has_a_way = self.approach(queue, lead, Haste::Careful);
                 }
             }
-            None if lead.is_some() => {
-                readiness::top_up(queue);
-                has_a_way = lead.is_none_or(|lead| self.approach(queue, lead, Haste::Careful));
+            None => {
+                if let Some(lead) = lead {
+                    readiness::top_up(queue);
+                    has_a_way = self.approach(queue, lead, Haste::Careful);
+                }
             }
-            None => {}
         }
         if let Some(expert) = &mut self.expert {
             expert.note_place(queue.pose().cell);

@@ -158,8 +158,7 @@ impl<'a> Places<'a> {
             let shelter =
                 around.filter(|at| terrain.ground(*at) > Ground::Free).count().min(3) as i64;
             let room = taken.iter().map(|other| grid.steps(cell, *other)).fold(3, u32::min);
-            let Cell { x, y } = bearings.turn(cell);
-            let noise = whim.rotate_left(u32::from(x) * 7 + u32::from(y) * 3) % 6;
+            let noise = bearings.noise(whim, cell) % 6;
             if stays && cell == his.pose.cell {
                 i64::MIN
             } else {

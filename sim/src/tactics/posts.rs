@@ -29,7 +29,7 @@ pub(super) fn deploy(
             (errands.get(index).copied().flatten().map_or(threat, |it| it.goal), rolls.word());
         let cost = |cell: Cell| {
             let Cell { x, y } = bearings.turn(cell);
-            let noise = whim.rotate_left(u32::from(x) * 7 + u32::from(y) * 3) % sloppiness;
+            let noise = bearings.noise(whim, cell) % sloppiness;
             let crowd = taken.iter().filter(|other| grid.steps(cell, **other) <= 1).count() as u64;
             (u64::from(grid.steps(cell, goal)) * 2 + noise + crowd * 3, x, y)
         };

@@ -110,12 +110,10 @@ impl<'a> Survey<'a> {
             }
         }
         // One who has left unseen is remembered as he was.
-        for (id, class) in earlier
-            .classes
-            .iter()
-            .filter(|(id, _)| view.soldiers.binary_search_by_key(id, |seen| seen.id).is_ok())
-        {
-            if let Err(place) = view.classes.binary_search_by_key(id, |(id, _)| *id) {
+        for (id, class) in &earlier.classes {
+            if view.soldier(*id).is_some()
+                && let Err(place) = view.classes.binary_search_by_key(id, |(id, _)| *id)
+            {
                 view.classes.insert(place, (*id, class.clone()));
             }
         }
