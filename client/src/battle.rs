@@ -5,11 +5,12 @@ use std::sync::Arc;
 use ring::digest::{SHA256, digest};
 use wego_protocol::lobby::{Debrief, Report, Roll};
 use wego_protocol::net::Moment;
+use wego_protocol::watching::Vantage;
 use wego_protocol::{
     BattleId, Briefing, ClientMessage, Event, EventKind, Fight, Order, Outcome, Phase, Plan, Queue,
-    Reason, Scoreboard, Seat, Story, Task, View, ViewUpdate,
+    Reason, Scoreboard, Seat, ServerExtras, ServerMessage, Story, Task, View, ViewUpdate,
 };
-use wego_sim::{Knowledge, Planner, Rules, Seed};
+use wego_sim::{Knowledge, OutOfStep, Planner, Rules, Seed};
 
 use crate::Notice;
 
@@ -35,6 +36,10 @@ pub struct Battle {
     ending: Option<(Outcome, [u8; 32], Report, Scoreboard)>,
     is_timed: bool,
     has_gear_orders: bool,
+    is_by_mail: bool,
+    vantage: Option<Vantage>,
+    /// Who of his side has given leave to watch it, and whether that is all of them.
+    leave: (Vec<Seat>, bool),
     roll: Roll,
     /// The last round in which his side perceived damage.
     last_hurt: Option<u32>,
@@ -94,6 +99,31 @@ impl Battle {
         self.has_gear_orders
     }
 
+    /// Whether its rounds wait for him while he is not connected.
+    pub fn is_by_mail(&self) -> bool {
+        self.is_by_mail
+    }
+
+    /// What he is shown, if he is a spectator. A whole field is empty until its first round is old enough.
+    pub fn vantage(&self) -> Option<Vantage> {
+        self.vantage
+    }
+
+    /// Whether he has given his leave to watch his side's view.
+    pub fn allows_watching(&self) -> bool {
+        self.leave.0.contains(&self.briefing.seat)
+    }
+
+    /// Whether all of his side have, so that spectators are let in.
+    pub fn is_open_to_spectators(&self) -> bool {
+        self.leave.1
+    }
+
+    /// Whether he can go elsewhere and lose nothing by it.
+    pub(crate) fn is_a_visit(&self) -> bool {
+        self.is_by_mail || self.vantage.is_some()
+    }
+
     /// In an arena: who is away or out.
     pub fn roll(&self) -> &Roll {
         &self.roll
@@ -138,7 +168,7 @@ impl Battle {
         (briefing, rules): (Briefing, Arc<Rules>),
         round: u32,
         view: View,
-        has_gear_orders: bool,
+        extras: &ServerExtras,
         earlier: Option<Self>,
     ) -> Option<Self> {
         let knowledge = Arc::new(Knowledge::new(
@@ -173,10 +203,13 @@ impl Battle {
             ready,
             intent,
             standing: None,
-            reconnecting: true,
+            reconnecting: extras.vantage.is_none(),
             ending: None,
             is_timed: true,
-            has_gear_orders,
+            has_gear_orders: extras.gear_orders,
+            is_by_mail: extras.by_mail,
+            vantage: extras.vantage,
+            leave: Default::default(),
             roll: Roll::default(),
             last_hurt,
         })
@@ -266,8 +299,39 @@ impl Battle {
     }
 
     pub(crate) fn resign(&mut self) -> Option<ClientMessage> {
-        self.intent.resigned = !self.briefing.location;
+        self.intent.resigned = !self.briefing.location && self.vantage.is_none();
         self.unless_reconnecting(ClientMessage::Resign { battle: self.briefing.battle })
+    }
+
+    pub(crate) fn note_leave(&mut self, allowing: Vec<Seat>, is_open: bool) -> Notice {
+        self.leave = (allowing, is_open);
+        Notice::Watchable
+    }
+
+    /// It stops at a round that does not follow from the one before.
+    pub(crate) fn recap(
+        &mut self,
+        view: View,
+        results: &[Vec<u8>],
+        unseen_from: u32,
+    ) -> Vec<Notice> {
+        let Briefing { map, team, seat, .. } = &*self.briefing;
+        let first = Knowledge::new(self.rules.clone(), map, (*team, *seat), view);
+        let mut known = first.map(Arc::new);
+        let retell = |bytes: &Vec<u8>| {
+            let ServerMessage::RoundPlayed { round, story, update, .. } =
+                ServerMessage::decode(bytes).ok()?
+            else {
+                return None;
+            };
+            let before = known.take()?;
+            let mut after = Knowledge::clone(&before);
+            (after.apply(&story, &update) != Err(OutOfStep::View)).then_some(())?;
+            self.note_damage(round, &story);
+            let after = known.insert(Arc::new(after)).clone();
+            Some(Notice::Recap { round, before, story, after, missed: round >= unseen_from })
+        };
+        results.iter().map_while(retell).collect()
     }
 
     pub(crate) fn note_roll(&mut self, roll: Roll) -> Notice {
@@ -415,6 +479,7 @@ impl Battle {
 
     fn check_round(&self, round: u32) -> Result<(), Reason> {
         match self.phase {
+            _ if self.vantage.is_some() => Err(Reason::WATCHING),
             _ if self.is_travelling() => Err(Reason::NOT_PLANNING),
             _ if round != self.round => Err(Reason::WRONG_ROUND),
             Some((Phase::PLANNING, _)) => Ok(()),

@@ -3,12 +3,15 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use wego_protocol::lobby::{Ban, Debrief, Guide, Pick, Roll, SidesGuide};
+use wego_protocol::ladder::{Leaderboard, PastBattle};
+use wego_protocol::lobby::{Ban, Debrief, Guide, ModeTerms, Pick, Roll, SidesGuide};
+use wego_protocol::mail::{MailEntry, MailMatch};
 use wego_protocol::net::{Moment, PublicKey};
+use wego_protocol::watching::ListedBattle;
 use wego_protocol::world::{Atlas, Company, Death};
 use wego_protocol::{
-    BattleId, Briefing, Farewell, ModeInfo, Outcome, Phase, Plan, Refusal, Scoreboard, Seat, Story,
-    WaitingRoom,
+    BattleId, Briefing, Farewell, ModeInfo, Outcome, Phase, Plan, Refusal, Scoreboard, Seat,
+    ServerMessage, Story, WaitingRoom,
 };
 use wego_sim::{Knowledge, OutOfStep, Seed};
 
@@ -27,6 +30,8 @@ pub enum Notice {
         guide: Option<Arc<Guide>>,
         /// With the guide: the modes that have sides, objectives, deployment or built squads.
         sides: Vec<SidesGuide>,
+        /// The modes that are by mail or rated, can be watched, or have their own pace.
+        terms: Vec<ModeTerms>,
         /// The key that the server has proved to hold.
         server_key: PublicKey,
     },
@@ -55,6 +60,8 @@ pub enum Notice {
         mode: String,
         /// When the computer takes the free seats, if it does and the server has said.
         fills_at: Option<Moment>,
+        /// By mail: the entry, which waits while he is away.
+        entry: Option<BattleId>,
     },
     /// More about the private room, just before each `Waiting`. A server of the first release
     /// does not say.
@@ -64,6 +71,8 @@ pub enum Notice {
         picks: Vec<Pick>,
         /// In the room of a rematch: the names of those who may yet come.
         invited: Option<Vec<String>>,
+        /// By mail: the entry, which waits while he is away.
+        entry: Option<BattleId>,
     },
     /// He is in a private room. It comes again whenever the room changes.
     Waiting(WaitingRoom),
@@ -247,4 +256,71 @@ pub enum Notice {
         /// What he said.
         text: String,
     },
+    /// After `Joined` in a match by mail: one for each round that he has missed, oldest first, or
+    /// else for the last. The battle's own knowledge already includes them.
+    #[non_exhaustive]
+    Recap {
+        /// Its number.
+        round: u32,
+        /// What his side knew before it.
+        before: Arc<Knowledge>,
+        /// What his side perceived.
+        story: Story,
+        /// What his side knew after it.
+        after: Arc<Knowledge>,
+        /// False if it has reached him before.
+        missed: bool,
+    },
+    /// His matches by mail. It comes after `Connected` unless he has none, and whenever they change.
+    #[non_exhaustive]
+    Matches {
+        /// Those in which it is his turn come first, and then the most urgent.
+        matches: Vec<MailMatch>,
+        /// Places in queues, and challenges, that wait for others.
+        entries: Vec<MailEntry>,
+    },
+    /// A page of the battles that he may watch, newest first.
+    Battles(Vec<ListedBattle>),
+    /// Who of his side has given leave to watch it has changed. See [`Battle::allows_watching`](crate::Battle::allows_watching).
+    Watchable,
+    /// A page of his past battles, newest first.
+    History(Vec<PastBattle>),
+    /// The replay that he asked for.
+    #[non_exhaustive]
+    KeptReplay {
+        /// Whose it is.
+        battle: BattleId,
+        /// A file for `wego-server replay`.
+        replay: Vec<u8>,
+    },
+    /// A page of a leaderboard.
+    Ranks(Leaderboard),
+    /// The names of all whom he has muted. It comes after `Connected` unless there are none.
+    Muted(Vec<String>),
+    /// His report of the player with this name is with the host.
+    Reported(String),
+}
+
+impl Notice {
+    /// For a message that changes nothing in the SDK. Any other is given back.
+    pub(crate) fn passing_on(message: ServerMessage) -> Result<Self, Box<ServerMessage>> {
+        Ok(match message {
+            ServerMessage::Announcement { text } => Self::Announcement { text },
+            ServerMessage::Draining { on } => Self::Draining { on },
+            ServerMessage::Atlas { atlas } => Self::Atlas(atlas),
+            ServerMessage::Company { company } => Self::Company(company),
+            ServerMessage::Death { death } => Self::Death(death),
+            ServerMessage::RematchOffered { battle, by } => Self::RematchOffered { battle, by },
+            ServerMessage::Matches { matches, entries } => Self::Matches { matches, entries },
+            ServerMessage::Battles { battles } => Self::Battles(battles),
+            ServerMessage::History { battles } => Self::History(battles),
+            ServerMessage::KeptReplay { battle, bytes } => {
+                Self::KeptReplay { battle, replay: bytes }
+            }
+            ServerMessage::Ranks { board } => Self::Ranks(board),
+            ServerMessage::Muted { names } => Self::Muted(names),
+            ServerMessage::Reported { name } => Self::Reported(name),
+            other => return Err(Box::new(other)),
+        })
+    }
 }

@@ -90,6 +90,10 @@ pub struct Player {
     replay: Vec<u8>,
     /// A battle that he has left, though the server may not have heard so.
     left: Option<BattleId>,
+    /// Likewise for a match by mail, an entry or a watched battle, which needs no leaving.
+    put_away: Option<BattleId>,
+    /// The one that he last asked for, in case a friend takes him into a queue.
+    squad: String,
     /// Whether he is far away, so that a battle's ending may not reach him.
     is_remote: bool,
     /// Leaving that battle, which is held back until the ending has reached him.
@@ -148,6 +152,8 @@ impl Player {
             rules: KnownRules::default(),
             replay: Vec::new(),
             left: None,
+            put_away: None,
+            squad: String::new(),
             is_remote: false,
             withheld: None,
             updates: VecDeque::new(),
@@ -237,44 +243,14 @@ impl Player {
             return Err(Reason::OFFLINE);
         }
         self.confirm_ending();
+        let squad = request.squad().map(str::to_owned);
+        let request = match SeatRequest::new(request, self.entropy.word()) {
+            Ok(asked) => return self.ask_for_seat(asked, squad),
+            Err(other) => other,
+        };
+        let visited = self.seat_request.as_ref().and_then(SeatRequest::visited);
         let battle = self.battle.as_mut().map(Arc::make_mut).ok_or(Reason::NOT_SEATED);
         let message = match request {
-            Request::QuickMatch { mode, squad } => {
-                return self.ask_for_seat(ClientMessage::QuickMatch { mode, squad });
-            }
-            Request::QuickMatchAs { mode, squad, team } => {
-                let mut extras = ClientExtras::default();
-                extras.team_wanted = Some(team);
-                return self.ask_for_seat_with(ClientMessage::QuickMatch { mode, squad }, extras);
-            }
-            Request::CreateRoom { mode, squad } => {
-                return self.ask_for_seat(ClientMessage::CreateRoom { mode, squad });
-            }
-            Request::JoinRoom { code, squad, team } => {
-                return self.ask_for_seat(ClientMessage::JoinRoom { code, squad, team });
-            }
-            Request::VisitRoom { code, squad, team } => {
-                let mut extras = ClientExtras::default();
-                extras.choosing = true;
-                return self
-                    .ask_for_seat_with(ClientMessage::JoinRoom { code, squad, team }, extras);
-            }
-            Request::PlayComputer { mode, squad, timer } => {
-                return self.ask_for_seat(ClientMessage::PlayComputer { mode, squad, timer });
-            }
-            Request::PlayComputerAs { mode, squad, timer, team, strength } => {
-                let mut extras = ClientExtras::default();
-                (extras.team_played, extras.strength) = (team, strength);
-                let message = ClientMessage::PlayComputer { mode, squad, timer };
-                return self.ask_for_seat_with(message, extras);
-            }
-            Request::Rematch { battle, squad } => {
-                return self.ask_for_seat(ClientMessage::Rematch { battle, squad });
-            }
-            Request::EnterWorld => {
-                self.left = None;
-                return self.ask_for_seat(ClientMessage::EnterWorld);
-            }
             Request::Plan { round, plan, ready } => battle?.submit(round, plan, ready)?,
             Request::Ready { round, ready } => battle?.set_ready(round, ready)?,
             Request::Resign => battle?.resign(),
@@ -286,18 +262,22 @@ impl Player {
                 Some(ClientMessage::Cancel)
             }
             Request::Leave => Some(self.leave().ok_or(Reason::NOT_SEATED)?),
+            // An entry would go on waiting without him.
+            Request::Cancel if visited.is_some() && self.status != Status::Online => {
+                return Err(Reason::OFFLINE);
+            }
             Request::Cancel if battle.is_ok() => return Err(Reason::ALREADY_SEATED),
             Request::Cancel if self.seat_request.take().is_some() => Some(ClientMessage::Cancel),
             _ if self.status != Status::Online => return Err(Reason::OFFLINE),
             Request::Cancel => Some(ClientMessage::Cancel),
             Request::Act(orders) => Some(within_limit(battle?.act(orders)?)?),
-            Request::Choose { team, squad, ready } => {
-                Some(within_limit(ClientMessage::Choose { team, squad, ready })?)
-            }
-            Request::StartRoom => Some(ClientMessage::StartRoom),
-            Request::DeathSeen => Some(ClientMessage::DeathSeen),
-            Request::Chat { team_only, text } => {
-                Some(within_limit(ClientMessage::Chat { team_only, text })?)
+            other => {
+                if let Request::Choose { squad, .. } = &other
+                    && !squad.is_empty()
+                {
+                    self.squad.clone_from(squad);
+                }
+                other.into_plain_message().map(within_limit).transpose()?
             }
         };
         if self.status == Status::Online {
@@ -399,19 +379,20 @@ impl Player {
         self.battle.as_mut().map(Arc::make_mut)
     }
 
-    fn ask_for_seat(&mut self, message: ClientMessage) -> Result<(), Reason> {
-        self.ask_for_seat_with(message, ClientExtras::default())
-    }
-
-    fn ask_for_seat_with(
+    fn ask_for_seat(
         &mut self,
-        message: ClientMessage,
-        extras: ClientExtras,
+        request: Result<SeatRequest, Reason>,
+        squad: Option<String>,
     ) -> Result<(), Reason> {
-        if self.battle.is_some() || self.seat_request.is_some() {
+        let visited = self.seat_request.as_ref().and_then(SeatRequest::visited);
+        if visited.is_none() && (self.battle.is_some() || self.seat_request.is_some()) {
             return Err(Reason::ALREADY_SEATED);
         }
-        self.seat_request = Some(SeatRequest::new(message, extras)?);
+        let request = request?;
+        (self.battle, self.put_away) = (None, visited.filter(|it| Some(*it) != request.visited()));
+        self.left.take_if(|_| request.is_for_the_world());
+        self.squad = squad.unwrap_or_default();
+        self.seat_request = Some(request);
         self.transmit_seat_request();
         Ok(())
     }
@@ -438,6 +419,10 @@ impl Player {
     }
 
     fn leave(&mut self) -> Option<ClientMessage> {
+        if let Some(battle) = self.seat_request.as_ref().and_then(SeatRequest::visited) {
+            (self.battle, self.seat_request, self.put_away) = (None, None, Some(battle));
+            return Some(ClientMessage::Leave { battle });
+        }
         let battle = self.battle.take()?.briefing().battle;
         (self.left, self.seat_request) = (Some(battle), None);
         Some(ClientMessage::Leave { battle })
@@ -560,6 +545,10 @@ impl Player {
         if matches!(message, ServerMessage::Joined { .. } | ServerMessage::Waiting { .. }) {
             self.redirects = 0;
         }
+        let message = match Notice::passing_on(message) {
+            Ok(notice) => return Some(notice),
+            Err(message) => *message,
+        };
         Some(match message {
             ServerMessage::Redirect { address } => {
                 return self.follow_redirect(now, address.parse().ok());
@@ -567,18 +556,30 @@ impl Player {
             ServerMessage::Welcome { account, modes } => {
                 (self.resuming, self.failures, self.strangers) = (true, 0, 0);
                 let (guide, server_key) = (extras.guide.map(Arc::new), self.identity.server_key?);
-                Notice::Connected { account, modes, guide, sides: extras.sides, server_key }
+                Notice::Connected {
+                    account,
+                    modes,
+                    guide,
+                    sides: extras.sides,
+                    terms: extras.terms,
+                    server_key,
+                }
+            }
+            // He is about to ask for it again, and keeps his plan meanwhile.
+            ServerMessage::Idle
+                if self.status == Status::Connecting
+                    && self.battle().is_some_and(Battle::is_a_visit) =>
+            {
+                self.come_online();
+                return None;
             }
             ServerMessage::Idle => {
                 self.battle = None;
+                self.seat_request
+                    .take_if(|asked| asked.is_granted() && self.status == Status::Online);
                 self.come_online();
                 Notice::Idle
             }
-            ServerMessage::Announcement { text } => Notice::Announcement { text },
-            ServerMessage::Draining { on } => Notice::Draining { on },
-            ServerMessage::Atlas { atlas } => Notice::Atlas(atlas),
-            ServerMessage::Company { company } => Notice::Company(company),
-            ServerMessage::Death { death } => Notice::Death(death),
             ServerMessage::Joining { place, round, deadline } => {
                 // As after `Joined`: he has his place, and asks for it again if the connection is lost.
                 (self.seat_request, self.redirects) = (None, 0);
@@ -593,25 +594,49 @@ impl Player {
                 }
                 Notice::Missed(debrief)
             }
-            ServerMessage::RematchOffered { battle, by } => Notice::RematchOffered { battle, by },
+
             ServerMessage::Banned { ban } => {
                 self.ban = Some(ban);
                 return None;
             }
+            ServerMessage::Queued { .. } | ServerMessage::Waiting { .. }
+                if self.put_away.is_some()
+                    && self.put_away == extras.queue_entry.or(extras.room_entry) =>
+            {
+                return None;
+            }
             ServerMessage::Queued { mode } => {
+                if let Some(entry) = extras.queue_entry {
+                    self.seat_request = Some(SeatRequest::reopening(entry, None));
+                } else if let Some(party) = extras.queued_with {
+                    self.seat_request =
+                        Some(SeatRequest::with_party(mode.clone(), self.squad.clone(), party));
+                }
                 let fills_at = extras.fills_at.map(|time| self.dialer.local_time(now, time));
-                Notice::Queued { mode, fills_at }
+                Notice::Queued { mode, fills_at, entry: extras.queue_entry }
             }
             ServerMessage::Waiting { room } => {
                 let asked = self.seat_request.take();
                 self.come_online();
+                self.seat_request =
+                    extras.room_entry.map(|entry| SeatRequest::reopening(entry, None));
                 if asked.is_some_and(|asked| asked.starts_alone()) {
                     self.transmit([ClientMessage::StartRoom]);
                     return None;
                 } else if !extras.picks.is_empty() {
-                    self.notify(Notice::Picks { picks: extras.picks, invited: extras.invited });
+                    self.notify(Notice::Picks {
+                        picks: extras.picks,
+                        invited: extras.invited,
+                        entry: extras.room_entry,
+                    });
                 }
                 Notice::Waiting(room)
+            }
+            ServerMessage::Joined { mut briefing, .. }
+                if self.put_away == Some(briefing.battle) =>
+            {
+                self.rules.complete(&mut briefing);
+                return None;
             }
             ServerMessage::Joined { mut briefing, .. } if self.left == Some(briefing.battle) => {
                 self.rules.complete(&mut briefing);
@@ -623,18 +648,11 @@ impl Player {
             ServerMessage::Joined { mut briefing, round, view } => {
                 let earlier = self.battle.take().map(Arc::unwrap_or_clone);
                 let rules = self.rules.complete(&mut briefing);
-                let join = |rules| {
-                    Battle::join((*briefing, rules), round, view, extras.gear_orders, earlier)
-                };
+                let join = |rules| Battle::join((*briefing, rules), round, view, &extras, earlier);
                 self.battle = rules.and_then(join).map(Arc::new);
                 (self.seat_request, self.replay) = (None, Vec::new());
                 self.come_online();
-                // Losing the connection logs a traveller out, so he must ask again on coming back.
-                self.seat_request = self
-                    .battle
-                    .as_ref()
-                    .filter(|battle| battle.briefing().location)
-                    .map(|_| SeatRequest::plain(ClientMessage::EnterWorld));
+                self.seat_request = self.battle().and_then(SeatRequest::to_come_back);
                 let Some(battle) = &self.battle else {
                     self.abandon(now, Farewell::WRONG_VERSION);
                     return None;
@@ -648,6 +666,10 @@ impl Player {
             }
             ServerMessage::Refused { request, serial, refusal } => {
                 let asked = self.seat_request.take_if(|asked| asked.kind() == request);
+                if asked.is_some() && self.battle.take_if(|battle| battle.is_a_visit()).is_some() {
+                    self.notify(Notice::Refused { request, refusal });
+                    return Some(Notice::Idle);
+                }
                 let asked = asked.filter(|_| refusal.reason == Reason::UNKNOWN_KIND);
                 if let Some(older) = asked.and_then(SeatRequest::for_an_older_server) {
                     self.seat_request = Some(older);
@@ -665,6 +687,15 @@ impl Player {
             }
             message => return self.handle_battle_message(now, message, extras),
         })
+    }
+
+    /// In a match by mail: says that he has had every round so far.
+    fn confirm_rounds(&mut self) {
+        if let Some(battle) = self.battle.clone().filter(|battle| battle.is_by_mail()) {
+            let (id, round) = (battle.briefing().battle, battle.round().saturating_sub(1));
+            self.seat_request = SeatRequest::to_come_back(&battle);
+            self.transmit([ClientMessage::RoundSeen { battle: id, round }]);
+        }
     }
 
     /// A wrong view is fetched afresh, by a new session.
@@ -692,6 +723,13 @@ impl Player {
                 battle.note_damage(round, &story);
                 Some(Notice::LastRound { round, story })
             }
+            ServerMessage::Recap { view, results, unseen_from } => {
+                let notices = battle.recap(view, &results, unseen_from);
+                notices.into_iter().for_each(|notice| self.notify(notice));
+                self.confirm_rounds();
+                None
+            }
+            ServerMessage::Watchable { allowing, open } => Some(battle.note_leave(allowing, open)),
             ServerMessage::Roll { roll } => Some(battle.note_roll(roll)),
             ServerMessage::StandingPlan { round, serial, plan } => {
                 battle.take_standing_plan(round, serial, plan)
@@ -714,6 +752,7 @@ impl Player {
             ServerMessage::RoundPlayed { round, serial, locked, story, update } => {
                 let notice =
                     battle.play(round, serial, self.dialer.local_time(now, locked), story, &update);
+                self.confirm_rounds();
                 self.reconnect_if_out_of_step(now, notice)
             }
             ServerMessage::Passed { story, update } => {

@@ -1,6 +1,6 @@
 //! What a game asks of the server.
 
-use wego_protocol::{BattleId, Order, Plan, Strength, Team};
+use wego_protocol::{BattleId, ClientMessage, Order, Plan, Strength, Team};
 
 /// What a game asks of the server.
 ///
@@ -9,6 +9,9 @@ use wego_protocol::{BattleId, Order, Plan, Strength, Team};
 ///
 /// A `squad` is the name of one that the mode offers, or the text of a
 /// [`BuiltSquad`](wego_protocol::BuiltSquad).
+///
+/// In a mode by mail, a request for a seat makes an entry that waits while he is away. While he has
+/// an entry or a match by mail before him, or watches, any request for a seat puts that away.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Request {
@@ -116,7 +119,7 @@ pub enum Request {
     /// Gives up, and stays to watch.
     Resign,
     /// Gives up, and frees the seat. In the world it logs out: `Idle` follows once his soldier is
-    /// out of any battle.
+    /// out of any battle. A match by mail, or an entry, is only put away.
     Leave,
     /// Puts his character back where it was left, making one if he has none.
     EnterWorld,
@@ -131,12 +134,86 @@ pub enum Request {
         /// One line of plain text.
         text: String,
     },
+    /// Asks for [`Notice::Matches`](crate::Notice::Matches). Only a bot needs to: others are sent them.
+    ListMatches,
+    /// Switches to one of his matches by mail, or to one of his entries.
+    OpenMatch(BattleId),
+    /// Takes all who are in his private room into its mode's queue, on one team.
+    QueueParty,
+    /// Asks for [`Notice::Battles`](crate::Notice::Battles).
+    ListBattles {
+        /// Empty for all modes.
+        mode: String,
+        /// The `began` of the last on the page before.
+        before: Option<u64>,
+    },
+    /// Makes him a spectator, until he leaves.
+    Watch {
+        /// From `Battles`.
+        battle: BattleId,
+        /// Whose view. `None` is the whole field.
+        team: Option<Team>,
+    },
+    /// Gives or takes back his leave to watch his side's view.
+    AllowWatching(bool),
+    /// Asks for [`Notice::History`](crate::Notice::History).
+    ListHistory {
+        /// The last on the page before.
+        before: Option<BattleId>,
+    },
+    /// Asks for [`Notice::KeptReplay`](crate::Notice::KeptReplay), for a battle of his history.
+    FetchReplay(BattleId),
+    /// Asks for [`Notice::Ranks`](crate::Notice::Ranks).
+    ListRanks {
+        /// Empty for the first mode that is rated.
+        mode: String,
+        /// How many of the best to leave out.
+        skip: u32,
+    },
+    /// Stops another player's chat from reaching him, in every battle from now on.
+    Mute {
+        /// The arena or location in which they met.
+        battle: BattleId,
+        /// What the other is called there.
+        name: String,
+        /// False lifts it.
+        on: bool,
+    },
+    /// Tells the host of another player.
+    Report {
+        /// The arena or location in which they met.
+        battle: BattleId,
+        /// What the other is called there.
+        name: String,
+        /// One line of plain text.
+        reason: String,
+    },
 }
 
 impl Request {
     /// A quick match with the mode's default squad.
     pub fn quick_match(mode: &str) -> Self {
         Self::QuickMatch { mode: mode.to_owned(), squad: String::new() }
+    }
+
+    /// The message of one that is sent once, as it is, wherever he is.
+    pub(crate) fn into_plain_message(self) -> Option<ClientMessage> {
+        Some(match self {
+            Self::Choose { team, squad, ready } => ClientMessage::Choose { team, squad, ready },
+            Self::StartRoom => ClientMessage::StartRoom,
+            Self::QueueParty => ClientMessage::QueueParty,
+            Self::DeathSeen => ClientMessage::DeathSeen,
+            Self::Chat { team_only, text } => ClientMessage::Chat { team_only, text },
+            Self::ListMatches => ClientMessage::ListMatches,
+            Self::ListBattles { mode, before } => ClientMessage::ListBattles { mode, before },
+            Self::AllowWatching(on) => ClientMessage::AllowWatching { on },
+            Self::ListHistory { before } => ClientMessage::ListHistory { before },
+            Self::FetchReplay(battle) => ClientMessage::FetchReplay { battle },
+            Self::ListRanks { mode, skip } => ClientMessage::ListRanks { mode, skip },
+            Self::Mute { battle, name, on } => ClientMessage::Mute { battle, name, on },
+            Self::Report { battle, name, reason } => ClientMessage::Report { battle, name, reason },
+            _ => return None,
+        })
     }
 
     /// The squad that a request for a seat in an arena names.

@@ -211,6 +211,7 @@ pub(crate) fn ending(ending: Ending) -> &'static str {
         Ending::CARRIED_OUT => "The item was carried out.",
         Ending::SURVIVED => "A side has held out.",
         Ending::OBJECTIVE => "An objective decided it.",
+        Ending::CANCELLED => "The host called the match off.",
         _ => "The battle is over.",
     }
 }

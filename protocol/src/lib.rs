@@ -11,8 +11,10 @@ mod built_squad;
 mod event;
 mod goal;
 mod item;
+pub mod ladder;
 pub mod limits;
 pub mod lobby;
+pub mod mail;
 mod message;
 #[cfg(feature = "net")]
 pub mod net;
@@ -23,6 +25,7 @@ mod scenery;
 mod tests;
 mod units;
 mod view;
+pub mod watching;
 pub mod world;
 
 pub use built_squad::{BuiltSquad, Hire};

@@ -35,6 +35,21 @@ pub struct ModeGuide {
     pub maps: Vec<String>,
 }
 
+/// On what terms a mode is played.
+#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
+pub struct ModeTerms {
+    /// The mode's name.
+    pub mode: String,
+    /// How long a round may be planned.
+    pub planning_ms: u32,
+    /// Whether rounds wait for players who are not connected.
+    pub by_mail: bool,
+    /// Whether its quick matches change ratings.
+    pub rated: bool,
+    /// Whether it can have spectators.
+    pub spectators: bool,
+}
+
 /// What a mode has beyond a fight between equal teams.
 #[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
 pub struct SidesGuide {

@@ -5,7 +5,10 @@ use std::fmt;
 use bitcode::{Decode, Encode};
 use serde::{Deserialize, Serialize};
 
-use crate::lobby::{Ban, Debrief, Guide, Pick, Report, Roll, SidesGuide};
+use crate::ladder::{Leaderboard, PartyTag, PastBattle};
+use crate::lobby::{Ban, Debrief, Guide, ModeTerms, Pick, Report, Roll, SidesGuide};
+use crate::mail::{MailEntry, MailMatch};
+use crate::watching::{ListedBattle, Vantage};
 use crate::world::{Atlas, Company, Death};
 use crate::{
     BattleId, KnownMap, Plan, Refusal, Scoreboard, Seat, ServerTime, Story, Team, View, ViewUpdate,
@@ -52,6 +55,10 @@ messages! {
             squad: String, } + {
  /// The side that he would rather be on. He may get another.
  team_wanted: Option<Team>,
+            /// By mail: a random number, so that a request which is sent again makes one entry.
+            quick_key: u64,
+            /// As `Queued` gave it, for one of a party who has to ask again.
+            party: Option<PartyTag>,
  },
  /// Opens a private room, which others join by its code.
         3, max 8192 => CreateRoom {
@@ -59,6 +66,9 @@ messages! {
             mode: String,
             /// Empty for the mode's default.
             squad: String,
+        } + {
+            /// As `quick_key`.
+            room_key: u64,
         },
         /// Takes a seat in a private room.
         4, max 8192 => JoinRoom {
@@ -103,7 +113,8 @@ messages! {
             /// As in the briefing.
             battle: BattleId,
         },
-        /// Frees the seat. In a running battle it also resigns.
+        /// Frees the seat. In a running battle it also resigns, but a match by mail is only put away.
+        /// A spectator stops watching.
         10, max 64 => Leave {
             /// As in the briefing.
             battle: BattleId,
@@ -139,6 +150,8 @@ messages! {
             strength: Option<Strength>,
 /// His side. With `None` it is the first that can have his squad.
 team_played: Option<Team>,
+            /// As `quick_key`.
+            solo_key: u64,
         },
         /// Changes his team, squad or readiness in a private room. `Waiting` or `Refused` answers it.
         16, max 8192 => Choose {
@@ -157,8 +170,79 @@ team_played: Option<Team>,
             /// Empty for the mode's default.
             squad: String,
         },
+        /// Asks for `Matches`.
+        18, max 64 => ListMatches,
+        /// Switches to a match by mail, or to an entry that waits for one.
+        19, max 64 => OpenMatch {
+            /// From `Matches`. An entry's id also opens the match that it has led to.
+            battle: BattleId,
+            /// The round that he has on his screen, if he is only reconnecting.
+            round: Option<u32>,
+        },
+        /// Takes all who are in the sender's private room into its mode's queue, on one team.
+        20, max 64 => QueueParty,
+        /// Asks for `Battles`.
+        21, max 512 => ListBattles {
+            /// Empty for all modes.
+            mode: String,
+            /// Only those that began earlier.
+            before: Option<u64>,
+        },
+        /// Makes him a spectator. `Joined` or `Refused` answers it.
+        22, max 64 => Watch {
+            /// From `Battles`.
+            battle: BattleId,
+            /// Whose view. `None` is the whole field.
+            team: Option<Team>,
+        },
+        /// Gives or takes back his leave to watch his side's view. It takes that of all its people.
+        23, max 64 => AllowWatching {
+            /// Whether he gives it.
+            on: bool,
+        },
+        /// Asks for `History`.
+        24, max 64 => ListHistory {
+            /// Only those that ended before this one.
+            before: Option<BattleId>,
+        },
+        /// Asks for `KeptReplay`.
+        25, max 64 => FetchReplay {
+            /// One of his history.
+            battle: BattleId,
+        },
+        /// Asks for `Ranks`.
+        26, max 512 => ListRanks {
+            /// Empty for the first mode that is rated.
+            mode: String,
+            /// How many of the best to leave out.
+            skip: u32,
+        },
+        /// Stops another player's chat from reaching him, or lets it again. `Muted` answers it.
+        27, max 512 => Mute {
+            /// The arena or location in which they met. It is not needed to lift a mute.
+            battle: BattleId,
+            /// What the other is called there.
+            name: String,
+            /// False lifts it.
+            on: bool,
+        },
+        /// Tells the host of another player. `Reported` answers it.
+        28, max 2048 => Report {
+            /// The arena or location in which they met.
+            battle: BattleId,
+            /// What the other is called there.
+            name: String,
+            /// Plain text of at most [`MAX_CHAT_CHARS`](crate::limits::MAX_CHAT_CHARS).
+            reason: String,
+        },
+        /// In a match by mail: says that a round has reached him, so that he has not missed it.
+        29, max 64 => RoundSeen {
+            /// As in the briefing.
+            battle: BattleId,
+            /// This one, and all before it.
+            round: u32,
+        },
     }
-
     /// The fields that kinds of [`ClientMessage`] have gained since their release. They count
     /// towards their kind's cap.
     pub struct ClientExtras;
@@ -178,6 +262,8 @@ messages! {
             guide: Option<Guide>,
             /// With the guide: the modes that have sides, objectives, deployment or built squads.
             sides: Vec<SidesGuide>,
+            /// From [`Edition::MAIL`] on: the modes that are not played on the server's usual terms.
+            terms: Vec<ModeTerms>,
         },
         /// The player is in no queue and no room.
         2 => Idle,
@@ -188,6 +274,10 @@ messages! {
         } + {
             /// When the computer takes the free seats, unless it never does.
             fills_at: Option<ServerTime>,
+            /// By mail: the entry, which waits while he is away.
+            queue_entry: Option<BattleId>,
+            /// If he waits with friends.
+            queued_with: Option<PartyTag>,
         },
         /// He is in a private room. It comes again whenever the room changes.
         4 => Waiting {
@@ -198,6 +288,8 @@ messages! {
             picks: Vec<Pick>,
             /// In the room of a rematch: the names of those who may yet come.
             invited: Option<Vec<String>>,
+            /// By mail: the entry, which waits while he is away.
+            room_entry: Option<BattleId>,
         },
         /// The player has, or is back in, his seat.
         5 => Joined {
@@ -210,6 +302,10 @@ messages! {
         } + {
             /// Whether the server knows the orders `Drop`, `Take`, `Heal` and `Merge`.
             gear_orders: bool,
+            /// It is a match by mail. `Recap` takes the place of `LastRound`.
+            by_mail: bool,
+            /// He is a spectator, and his seat is [`Seat::NONE`].
+            vantage: Option<Vantage>,
         },
         /// On coming back: the last round played. The view already holds its outcome.
         6 => LastRound {
@@ -396,6 +492,62 @@ messages! {
             /// Why, and until when.
             ban: Ban,
         },
+        /// His matches by mail. It comes after a login, unless he has none, and whenever they change.
+        30 => Matches {
+            /// Those in which it is his turn come first, and then the most urgent.
+            matches: Vec<MailMatch>,
+            /// Oldest first.
+            entries: Vec<MailEntry>,
+        },
+        /// A page of the battles that he may watch.
+        31 => Battles {
+            /// Newest first.
+            battles: Vec<ListedBattle>,
+        },
+        /// Who of his side has given leave to watch it. It comes on coming back unless nobody has.
+        32 => Watchable {
+            /// Their seats.
+            allowing: Vec<Seat>,
+            /// Whether that is all of them, so that spectators are let in.
+            open: bool,
+        },
+        /// A page of his past battles.
+        33 => History {
+            /// Newest first.
+            battles: Vec<PastBattle>,
+        },
+        /// The replay of one of them.
+        34 => KeptReplay {
+            /// Whose it is.
+            battle: BattleId,
+            /// The whole file.
+            bytes: Vec<u8>,
+        },
+        /// A page of a leaderboard.
+        35 => Ranks {
+            /// With his own rank.
+            board: Leaderboard,
+        },
+        /// Those whom he has muted. It comes after a login, unless there are none.
+        36 => Muted {
+            /// What they were called then.
+            names: Vec<String>,
+        },
+        /// His report is with the host.
+        37 => Reported {
+            /// Whom it is about.
+            name: String,
+        },
+        /// On opening a match by mail: the rounds that he has missed, or else the last one. The view
+        /// of `Joined` already holds their outcome.
+        38 => Recap {
+            /// What his side knew before the first of them.
+            view: View,
+            /// The bytes of each `RoundPlayed`, oldest first.
+            results: Vec<Vec<u8>>,
+            /// The first round that he has not seen.
+            unseen_from: u32,
+        },
     }
 
     /// The fields that kinds of [`ServerMessage`] have gained since their release.
@@ -411,8 +563,10 @@ impl Edition {
     pub const FIRST: Self = Self(0);
     /// It adds objectives, deployment, classes, terrain that changes, and more weapons and orders.
     pub const OBJECTIVES: Self = Self(1);
+    /// It adds matches by mail, and queueing as a party.
+    pub const MAIL: Self = Self(2);
     /// This version's.
-    pub const LATEST: Self = Self::OBJECTIVES;
+    pub const LATEST: Self = Self::MAIL;
 }
 
 /// How well the computer plays.
@@ -556,6 +710,7 @@ codes! {
         14 => CARRIED_OUT, "carried_out", "the item was carried out";
         15 => SURVIVED, "survived", "a side has held out";
         16 => OBJECTIVE, "objective", "an objective of the game's own decided it";
+        17 => CANCELLED, "cancelled", "the host called the match off";
     }
 }
 

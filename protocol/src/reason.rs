@@ -73,6 +73,16 @@ codes! {
         62 => OUTSIDE_ZONE, "outside_zone", "nobody of this side can be deployed there now";
         63 => OVER_BUDGET, "over_budget", "the squad costs more than the mode allows";
         64 => NOT_FOR_SALE, "not_for_sale", "the mode offers no such class or item";
+        65 => UNKNOWN_BATTLE, "unknown_battle", "there is no such battle, or it is not the player's to open";
+        66 => TOO_MANY_MATCHES, "too_many_matches", "the account has as many matches by mail as it can";
+        67 => NO_SPECTATORS, "no_spectators", "the mode does not let this player watch that";
+        68 => NO_LEAVE, "no_leave", "that side has not given leave to watch it";
+        69 => OWN_BATTLE, "own_battle", "nobody can watch a battle in which he has a seat";
+        70 => WATCHING, "watching", "a spectator can only watch";
+        71 => UNKNOWN_PLAYER, "unknown_player", "no other person there has this name";
+        72 => NO_REPLAY, "no_replay", "that replay is no longer kept";
+        73 => NOT_RATED, "not_rated", "the mode has no ratings";
+        74 => OLD_CLIENT, "old_client", "someone's client is too old for this";
 
     }
 }

@@ -57,6 +57,11 @@ numbers! {
     ServerTime(u32);
 }
 
+impl Seat {
+    /// A spectator's.
+    pub const NONE: Self = Self(u32::MAX);
+}
+
 impl Team {
     /// In a location, the side of all its NPCs.
     pub const NPCS: Self = Self(0);

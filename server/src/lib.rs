@@ -17,6 +17,7 @@ mod logs;
 mod metrics;
 mod outages;
 mod priority;
+mod rating;
 mod room;
 mod runtime;
 mod settings;

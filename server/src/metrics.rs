@@ -3,7 +3,7 @@
 use metrics::{
     Counter, counter, describe_counter, describe_gauge, describe_histogram, gauge, histogram,
 };
-use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
+use metrics_exporter_prometheus::{Matcher, PrometheusBuilder, PrometheusHandle};
 use wego_protocol::{Ending, Farewell, Reason, Team};
 
 use crate::settings::Config;
@@ -11,6 +11,9 @@ use crate::ticket::Cause;
 
 const SECONDS: [f64; 14] =
     [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 5.0];
+
+const WAIT_SECONDS: [f64; 9] = [0.1, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0, 120.0, 300.0];
+const RATING_POINTS: [f64; 8] = [10.0, 25.0, 50.0, 100.0, 200.0, 400.0, 800.0, 1600.0];
 
 macro_rules! declare {
     ($($make:ident $describe:ident $constant:ident = $name:literal $([$label:literal in $codes:expr])?, $help:literal;)*) => {
@@ -88,6 +91,17 @@ declare! {
     gauge describe_gauge SET_ASIDE = "wego_set_aside", "Damaged things in the store that wait for the host.";
     gauge describe_gauge CUT_OFF = "wego_cut_off", "1 while most players cannot reach this server, and rooms wait for them.";
     counter describe_counter MUTED_LOGS = "wego_log_lines_dropped_total", "Log lines over the rate limit.";
+    gauge describe_gauge MAIL_MATCHES = "wego_mail_matches", "Matches by mail in the store, counted every ten minutes. All servers of a world have the same.";
+    gauge describe_gauge MAIL_AWAKE = "wego_mail_awake", "Matches by mail that this server has in memory.";
+    gauge describe_gauge MAIL_OVERDUE = "wego_mail_overdue_seconds", "How long the first match by mail that is due has waited to be woken.";
+    counter describe_counter MAIL_STARTED = "wego_mail_started_total", "Matches by mail that were started.";
+    counter describe_counter MAIL_WAKES = "wego_mail_wakes_total", "Matches by mail that were read from the store.";
+    histogram describe_histogram MAIL_OPEN = "wego_mail_open_seconds", "From a player's asking for a match by mail until it is handed to its worker.";
+    gauge describe_gauge SPECTATORS = "wego_spectators", "Sessions that watch a battle.";
+    gauge describe_gauge SPECTATOR_BACKLOG = "wego_spectator_messages_waiting", "Messages for spectators that wait behind those for players.";
+    histogram describe_histogram QUEUE_WAIT = "wego_queue_wait_seconds", "How long each player waited for a quick match that is not by mail.";
+    histogram describe_histogram RATING_GAP = "wego_match_rating_gap", "Between the best and the worst team of each rated quick match, by their mean ratings.";
+    counter describe_counter REPORTS = "wego_reports_total", "Reports that players have made of each other.";
 }
 
 /// These two have a series for each weapon and grenade.
@@ -139,7 +153,11 @@ pub(crate) fn declare_config(config: &Config) {
 }
 
 pub(crate) fn install() -> anyhow::Result<PrometheusHandle> {
-    let handle = PrometheusBuilder::new().set_buckets(&SECONDS)?.install_recorder()?;
+    let handle = PrometheusBuilder::new()
+        .set_buckets(&SECONDS)?
+        .set_buckets_for_metric(Matcher::Full(QUEUE_WAIT.into()), &WAIT_SECONDS)?
+        .set_buckets_for_metric(Matcher::Full(RATING_GAP.into()), &RATING_POINTS)?
+        .install_recorder()?;
     declare();
     describe_counter!(ATTACKS, "Shots and throws. A burst is one.");
     describe_counter!(HITS, "Cartridges and blasts that hit a soldier.");

@@ -96,6 +96,7 @@ pub use scenery::Alterations;
 pub use setup::{Setup, SetupError};
 pub use snapshot::Snapshot;
 pub use soldiers::{Recruit, Soldier};
+pub use systems::culling::Onlooker;
 pub use systems::intake::CheckedPlan;
 pub use systems::timeline::Deployment;
 pub use tactics::Tactics;

@@ -19,7 +19,7 @@ use super::routes::Manner;
 use super::shapes::{self, Ending, Event, Film, OneFilm, PastEnding};
 use super::surroundings::Surroundings;
 use super::written::Written;
-use super::{Failure, aiming, describe, film, gear, goals, orders};
+use super::{Failure, aiming, describe, film, gear, goals, ladder, orders};
 use crate::{Battle, Client, Notice, Request};
 
 /// The state's `soldiers` and `piles`.
@@ -225,6 +225,14 @@ impl ShownBattle {
                 let film = self.record(Some(round), then.knowledge(), &story, before.knowledge());
                 Event::RoundMissed { round, film }
             }
+            Notice::Recap { round, .. } if self.chronicle.last_round() >= Some(round) => {
+                return None;
+            }
+            Notice::Recap { round, before, story, after, missed } => {
+                let film = self.record(Some(round), &before, &story, &after);
+                missed.then_some(Event::RoundMissed { round, film })?
+            }
+            Notice::Watchable => Event::Watchable,
             Notice::Scene { fight, round, .. } => {
                 self.said_ready.take_if(|_| fight.is_none() || round != before.round());
                 self.clear_plan();
@@ -265,7 +273,11 @@ impl ShownBattle {
     ) -> Written<Film> {
         let (briefing, mut film) = (self.battle.briefing(), film::of_a_side(before, story, after));
         describe::name_players(&mut film.cast, &briefing.players);
-        let voice = if briefing.location { Voice::Traveller } else { Voice::Commander };
+        let voice = match briefing.location {
+            _ if self.battle.vantage().is_some() => Voice::Onlooker,
+            true => Voice::Traveller,
+            false => Voice::Commander,
+        };
         film.log = log::lines(after.rules(), &film, round, voice);
         film.piles = round.map(|_| gear::piles(before));
         self.chronicle.add_lines(&film.log);
@@ -336,6 +348,7 @@ impl ShownBattle {
             round: battle.round(),
             phase: match running {
                 _ if self.is_over() => "over",
+                _ if battle.vantage().is_some() => "watching",
                 _ if battle.is_travelling() => "travelling",
                 Some((phase, _)) => phase.label(),
                 None => Phase::PLAYBACK.label(),
@@ -361,6 +374,10 @@ impl ShownBattle {
             goals: goals::known(knowledge),
             scores: goals::scores(&knowledge.view().scores),
             hazards: Surroundings::known(knowledge).all_hazards(),
+            by_mail: battle.is_by_mail(),
+            vantage: battle.vantage().map(ladder::vantage),
+            allows_watching: battle.allows_watching(),
+            open_to_spectators: battle.is_open_to_spectators(),
         }
     }
 }

@@ -71,6 +71,10 @@ impl Told {
 fn take_parts(state: &mut State) -> BTreeMap<String, Arc<RawValue>> {
     let mut parts =
         vec![("/modes".to_owned(), state.modes.take()), ("/squads".into(), state.squads.take())];
+    parts.extend([
+        ("/matches".into(), state.matches.take()),
+        ("/entries".into(), state.entries.take()),
+    ]);
     if let Some(battle) = &mut state.battle {
         parts.push(("/battle/soldiers".into(), battle.soldiers.take()));
         parts.push(("/battle/piles".into(), battle.piles.take()));

@@ -60,10 +60,32 @@ pub(super) enum Command {
     DismissDeath,
     /// Gives up, and stays to watch.
     Resign,
-    /// Leaves the battle or the world, or puts an ending away.
+    /// Leaves the battle or the world. An ending, a match by mail or an entry is only put away.
     Leave,
     /// Speaks to the others in his arena or location.
     Chat { text: String, team_only: Option<bool> },
+    /// Lists his matches by mail, as the state has them.
+    Matches,
+    /// Switches to one of his matches by mail, or to one of his entries.
+    OpenMatch { battle: HexId },
+    /// Takes all who are in his private room into its mode's queue, on one team.
+    QueueParty,
+    /// Asks for the event `battles`. `before` is the `began` of the last on the page before.
+    Battles { mode: Option<String>, before: Option<u64> },
+    /// Makes him a spectator of a team's view, or with none of the whole field.
+    Watch { battle: HexId, team: Option<Id> },
+    /// Gives his leave to watch his side's view, or takes it back.
+    AllowWatching { on: bool },
+    /// Asks for the event `history`. `battle` is the last on the page before.
+    History { battle: Option<HexId> },
+    /// Asks for the event `replay_fetched`, for a battle of his history.
+    FetchReplay { battle: HexId },
+    /// Asks for the event `leaderboard`, without the best `skip`.
+    Leaderboard { mode: Option<String>, skip: Option<u32> },
+    /// Stops a player's chat from reaching him, unless `on` is false. They met in `battle`, by default this or his last.
+    Mute { name: String, on: Option<bool>, battle: Option<HexId> },
+    /// Tells the host of a player whom he met in `battle`, by default this or his last.
+    Report { name: String, reason: String, battle: Option<HexId> },
     /// Any other is a `BattleCommand`, or for the replay that is open.
     #[serde(other)]
     #[schemars(skip)]

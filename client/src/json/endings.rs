@@ -73,6 +73,16 @@ fn unknown(battle: BattleId, place: &str) -> Ending {
     }
 }
 
+pub(super) fn result_for(team: Team, outcome: Outcome) -> BattleResult {
+    use wego_protocol::Ending as Why;
+    match (outcome.winner, outcome.ending) {
+        (Some(winner), _) if winner == team => BattleResult::Won,
+        (Some(_), _) => BattleResult::Lost,
+        (None, Why::ABORTED | Why::ABANDONED | Why::NO_SHOW | Why::CANCELLED) => BattleResult::None,
+        (None, _) => BattleResult::Draw,
+    }
+}
+
 /// A location's battle has no `debrief`.
 pub(super) fn describe(
     (battle, place): (BattleId, &str),
@@ -80,7 +90,6 @@ pub(super) fn describe(
     debrief: Option<&Debrief>,
     scoreboard: &Scoreboard,
 ) -> Ending {
-    use wego_protocol::Ending as Why;
     let plain = Ending {
         reason: outcome.ending.label(),
         text: outcome.ending.to_string(),
@@ -93,14 +102,9 @@ pub(super) fn describe(
     };
     let Some(debrief) = debrief else { return plain };
     let verdict = Verdict::of(debrief).with_scoreboard(scoreboard);
-    let has_won = verdict.winners().any(|player| player.seat == debrief.seat);
+    let own = debrief.players.iter().find(|player| player.seat == debrief.seat);
     Ending {
-        result: match (outcome.winner, outcome.ending) {
-            (Some(_), _) if has_won => BattleResult::Won,
-            (Some(_), _) => BattleResult::Lost,
-            (None, Why::ABORTED | Why::ABANDONED | Why::NO_SHOW) => BattleResult::None,
-            (None, _) => BattleResult::Draw,
-        },
+        result: own.map_or(BattleResult::None, |own| result_for(own.team, outcome)),
         cause: verdict.cause().label(),
         summary: verdict.to_string(),
         winners: verdict.winners().map(|player| player.name.clone()).collect(),
@@ -143,7 +147,10 @@ impl Endings {
     /// His seat is gone, and the server has not said what became of the battle.
     pub(super) fn note_vanished(&mut self, battle: &Battle) -> Option<Event> {
         let briefing = battle.briefing();
-        if briefing.location || self.last.as_ref().is_some_and(|it| it.battle == briefing.battle) {
+        if briefing.location
+            || battle.is_a_visit()
+            || self.last.as_ref().is_some_and(|it| it.battle == briefing.battle)
+        {
             return None;
         }
         Some(self.miss(LastBattle::of(battle), unknown(briefing.battle, &briefing.mode)))
@@ -182,6 +189,10 @@ impl Endings {
             | (_, Some(LastBattle { battle, .. })) => Request::Rematch { battle: *battle, squad },
             (None, None) => return None,
         })
+    }
+
+    pub(super) fn last_battle(&self) -> Option<BattleId> {
+        self.last.as_ref().map(|last| last.battle)
     }
 
     pub(super) fn missed(&self) -> Option<PastEnding> {

@@ -11,16 +11,16 @@ use super::changes::{Change, Told};
 use super::command::Command;
 use super::connection::{Connection, Loss};
 use super::endings::{self, Endings};
-use super::id::Id;
+use super::id::{HexId, Id};
 use super::lobby::{Lobby, Offerings};
 use super::reading::Message;
 use super::reply::{self, Body, reply};
 use super::roll::RollCall;
-use super::shapes::{Event, State};
+use super::shapes::{Event, Opponents, State};
 use super::shelf::Shelf;
 use super::source::Source;
 use super::world::World;
-use super::{Failure, settings};
+use super::{Failure, ladder, settings};
 use crate::player::Update;
 use crate::{Battle, Client, Identity, Notice, Options, Request};
 
@@ -62,6 +62,8 @@ pub struct Game {
     next_event: Option<Event>,
     /// He was sent to another server, which has not yet said where he is.
     redirected: bool,
+    /// A bot is not sent them at its login.
+    must_ask_for_matches: bool,
 }
 
 impl Game {
@@ -95,6 +97,7 @@ impl Game {
             endings: Endings::default(),
             next_event: None,
             redirected: false,
+            must_ask_for_matches: false,
         })
     }
 
@@ -183,9 +186,11 @@ impl Game {
     fn event_for(&mut self, Update { notice, battle, wants_seat }: Update) -> Option<Event> {
         self.world.note(&notice, &self.client);
         Some(match notice {
-            Notice::Connected { account, modes, guide, sides, .. } => {
+            Notice::Connected { account, modes, guide, sides, terms, .. } => {
                 self.connection.note_login();
-                self.lobby.connected(account, &modes, guide.as_deref(), &sides)
+                self.must_ask_for_matches = self.client.identity().bot;
+
+                self.lobby.connected(account, &modes, guide.as_deref(), (&sides, &terms))
             }
             Notice::Disconnected { reason, retrying, server, ban, new_key } => {
                 self.endings.drop_offer();
@@ -194,9 +199,9 @@ impl Game {
                 }
                 self.connection.note_loss(Loss { reason, retrying, server, ban, new_key })
             }
-            Notice::Queued { mode, fills_at } => self.lobby.queued(mode, fills_at),
-            Notice::Picks { picks, invited } => {
-                self.lobby.note_picks(picks, invited);
+            Notice::Queued { mode, fills_at, entry } => self.lobby.queued(mode, fills_at, entry),
+            Notice::Picks { picks, invited, entry } => {
+                self.lobby.note_picks(picks, invited, entry);
                 return None;
             }
             Notice::RematchOffered { battle, by } => self.endings.note_offer(battle, by),
@@ -213,6 +218,18 @@ impl Game {
                 self.endings.drop_offer();
                 self.lobby.in_room(room)
             }
+            Notice::Matches { matches, entries } => {
+                self.lobby.note_mail(ladder::mail(matches, entries))
+            }
+            Notice::Battles(listed) => ladder::battles(listed),
+            Notice::History(past) => ladder::history(past),
+            Notice::Ranks(board) => ladder::leaderboard(board),
+            Notice::KeptReplay { battle, replay } => Event::ReplayFetched {
+                battle: HexId(battle),
+                replay_file: self.shelf.keep_fetched(battle, &replay),
+            },
+            Notice::Muted(names) => self.lobby.note_muted(names),
+            Notice::Reported(name) => Event::Reported { name },
             Notice::Draining { on } => self.lobby.note_draining(on),
             Notice::Atlas(atlas) => self.world.take_atlas(atlas),
             Notice::Company(company) => self.world.take_company(company),
@@ -242,9 +259,9 @@ impl Game {
             }
             Notice::Refused { request, refusal: Refusal { reason, soldier, order } } => {
                 self.battle.take_if(|_| reason == Reason::LOCATION_FULL && battle.is_none());
-                // A refused chat line must not cost him what he can take back.
+                // A refused chat line or question must not cost him what he can take back.
                 let chat = ClientMessage::Chat { team_only: false, text: String::new() };
-                if request != chat.kind() {
+                if request != chat.kind() && request < ClientMessage::ListMatches.kind() {
                     self.battle.iter_mut().for_each(|shown| shown.restore_plan(&self.client));
                 }
                 let (text, soldier) = (why_refused(request, reason), soldier.map(Id::from));
@@ -259,7 +276,11 @@ impl Game {
 
     /// The shown battle hears of each of these first.
     fn battle_event(&mut self, notice: Notice, after: Option<Arc<Battle>>) -> Option<Event> {
-        let shown = self.battle.as_mut()?;
+        // He may have put it away since.
+        let is_shown = |it: &&mut ShownBattle| {
+            after.iter().all(|after| after.briefing().battle == it.battle().briefing().battle)
+        };
+        let shown = self.battle.as_mut().filter(is_shown)?;
         match notice {
             Notice::Roll(ref roll) => {
                 let roll = roll.clone();
@@ -289,7 +310,13 @@ impl Game {
                 let replay_file = self.shelf.keep(&mut ending, replay);
                 shown.update(notice, after, &self.client);
                 if !briefing.location {
-                    ending.rematch = Some(self.endings.note_end(shown.battle()));
+                    let against = shown
+                        .battle()
+                        .vantage()
+                        .is_none()
+                        .then(|| self.endings.note_end(shown.battle()));
+                    ending.rematch = against
+                        .filter(|it| !shown.battle().is_by_mail() || *it == Opponents::Computer);
                     shown.end(ending.clone());
                 }
                 Some(Event::Ended { ending: Box::new(ending), replay_file })
@@ -379,6 +406,7 @@ impl Game {
                 self.battle.iter().for_each(|shown| self.roll.resign(shown.battle()));
             }
             Command::Leave if self.endings.dismiss() => {}
+            Command::Leave if self.lobby.put_entry_away() => self.client.send(Request::Leave)?,
             Command::Leave => {
                 self.battle.take().ok_or(Reason::NOT_SEATED)?;
                 // After a battle's end the SDK has left already.
@@ -390,6 +418,41 @@ impl Game {
             Command::Chat { text, team_only } => {
                 self.client.send(Request::Chat { team_only: team_only.unwrap_or(false), text })?
             }
+            Command::Matches => {
+                if self.must_ask_for_matches {
+                    self.must_ask_for_matches = self.client.send(Request::ListMatches).is_err();
+                }
+                return Ok(Some(Body::of(self.lobby.mail())));
+            }
+            Command::OpenMatch { battle } => self.ask_for_seat(Request::OpenMatch(battle.0))?,
+            Command::QueueParty => self.client.send(Request::QueueParty)?,
+            Command::Battles { mode, before } => {
+                self.client.send(Request::ListBattles { mode: or_default(mode), before })?
+            }
+            Command::Watch { battle, team } => {
+                self.ask_for_seat(Request::Watch { battle: battle.0, team: team.map(Id::team) })?
+            }
+            Command::AllowWatching { on } => self.client.send(Request::AllowWatching(on))?,
+            Command::History { battle } => {
+                self.client.send(Request::ListHistory { before: battle.map(|it| it.0) })?
+            }
+            Command::FetchReplay { battle } => self.client.send(Request::FetchReplay(battle.0))?,
+            Command::Leaderboard { mode, skip } => self
+                .client
+                .send(Request::ListRanks { mode: or_default(mode), skip: skip.unwrap_or(0) })?,
+            Command::Mute { name, on, battle } => {
+                let (on, battle) = (on.unwrap_or(true), self.where_they_met(battle));
+                let battle = if on { battle? } else { battle.unwrap_or_default() };
+                self.client.send(Request::Mute { battle, name, on })?
+            }
+            Command::Report { reason, .. } if !is_plain_text(&reason, MAX_CHAT_CHARS) => {
+                return Err(Reason::BAD_TEXT.into());
+            }
+            Command::Report { name, reason, battle } => self.client.send(Request::Report {
+                battle: self.where_they_met(battle)?,
+                name,
+                reason,
+            })?,
             Command::ForTheBattle => {
                 if let Some(viewer) = self.shelf.viewer() {
                     return viewer.answer(message).map(Some);
@@ -400,6 +463,11 @@ impl Game {
             }
         }
         Ok(None)
+    }
+
+    fn where_they_met(&self, given: Option<HexId>) -> Result<BattleId, Reason> {
+        let shown = self.battle.as_ref().map(|shown| shown.battle().briefing().battle);
+        given.map(|it| it.0).or(shown).or(self.endings.last_battle()).ok_or(Reason::NOT_SEATED)
     }
 
     fn reconnect(&mut self, new_name: Option<String>) -> Result<(), Failure> {
@@ -419,6 +487,7 @@ impl Game {
         request.squad().into_iter().for_each(|squad| self.lobby.note_squad(squad.to_owned()));
         self.endings.note_request(&request);
         self.battle = None;
+        self.lobby.put_entry_away();
         self.endings.dismiss();
         Ok(())
     }
@@ -427,6 +496,7 @@ impl Game {
         let (client, Offerings { modes, squads, has_world }) =
             (&self.client, self.lobby.offerings());
         let (joining, company, death, corpses) = Default::default();
+        let (matches, entries) = self.lobby.written_mail();
         let mut state = State {
             name: client.identity().name,
             account: self.lobby.account(),
@@ -445,6 +515,9 @@ impl Game {
             company,
             death,
             corpses,
+            matches,
+            entries,
+            muted: self.lobby.muted(),
         };
         self.world.describe(&mut state, self.battle.as_ref().map(ShownBattle::battle));
         state
@@ -460,6 +533,12 @@ fn why_refused(request: u8, reason: Reason) -> String {
         }
         Reason::UNKNOWN_ROOM if request == rematch => {
             "the server no longer knows who played, so make a room instead".to_owned()
+        }
+        Reason::UNKNOWN_KIND if request >= ClientMessage::ListMatches.kind() => {
+            "this server is too old for that".to_owned()
+        }
+        Reason::TEAM_FULL if request == ClientMessage::QueueParty.kind() => {
+            "a party must fit on one team".to_owned()
         }
         Reason::IN_BATTLE if request == rematch => "that battle is still being fought".to_owned(),
         _ => reason.to_string(),

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use wego_protocol::lobby::{
-    self, ClassGuide, Guide, SideGuide, SidesGuide, SoldierGuide, SquadGuide,
+    self, ClassGuide, Guide, ModeTerms, SideGuide, SidesGuide, SoldierGuide, SquadGuide,
 };
 use wego_protocol::{ModeInfo, Team};
 use wego_sim::Grid;
@@ -23,9 +23,14 @@ fn given_or(given: Option<&String>, made_up: impl FnOnce() -> String) -> String 
 }
 
 /// The state's `modes`.
-pub(super) fn modes(infos: &[ModeInfo], guide: Option<&Guide>, more: &[SidesGuide]) -> Vec<Mode> {
+pub(super) fn modes(
+    infos: &[ModeInfo],
+    guide: Option<&Guide>,
+    (more, terms): (&[SidesGuide], &[ModeTerms]),
+) -> Vec<Mode> {
     let describe = |info: &ModeInfo| {
         let told = guide.and_then(|guide| guide.modes.iter().find(|it| it.name == info.name));
+        let terms = terms.iter().find(|it| it.mode == info.name);
         let more = more.iter().find(|it| it.mode == info.name).cloned();
         let (deployment, all_sides, classes, shop) =
             more.map(|it| (it.deployment, it.sides, it.classes, it.shop)).unwrap_or_default();
@@ -45,6 +50,10 @@ pub(super) fn modes(infos: &[ModeInfo], guide: Option<&Guide>, more: &[SidesGuid
             sides: (1..).map(Team).zip(all_sides).map(side).collect(),
             classes: classes.into_iter().map(class).collect(),
             shop: shop.into_iter().map(ware).collect(),
+            planning_ms: terms.map(|it| it.planning_ms),
+            by_mail: terms.is_some_and(|it| it.by_mail),
+            rated: terms.is_some_and(|it| it.rated),
+            spectators: terms.is_some_and(|it| it.spectators),
         }
     };
     infos.iter().map(describe).collect()

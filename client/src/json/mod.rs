@@ -24,6 +24,7 @@ mod guide;
 mod host;
 mod id;
 mod inventory;
+mod ladder;
 mod lobby;
 mod log;
 mod modest;

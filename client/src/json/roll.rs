@@ -25,6 +25,7 @@ fn has_fallen(battle: &Battle, player: &PlayerInfo) -> bool {
     let view = battle.knowledge().view();
     let is_his = |id| view.profile(id).is_some_and(|profile| profile.seat == player.seat);
     player.team == battle.briefing().team
+        && !view.soldiers.is_empty()
         && !view.soldiers.iter().any(|seen| seen.presence != Presence::Dead && is_his(seen.id))
 }
 
@@ -37,7 +38,7 @@ impl RollCall {
     }
 
     pub(super) fn resign(&mut self, battle: &Battle) {
-        self.resigned = !battle.briefing().location;
+        self.resigned = !battle.briefing().location && battle.vantage().is_none();
     }
 
     /// Returns the event, whose `text` says what has changed for the others.

@@ -32,6 +32,7 @@ pub fn schema() -> String {
         "fatal_round": written.subschema_for::<Footage>(),
         "replays": written.subschema_for::<KeptReplays>(),
         "atlas": written.subschema_for::<Atlas>(),
+        "matches": written.subschema_for::<MailMatches>(),
     });
     written.subschema_for::<(State, ViewerState, Event, Envelope)>();
 

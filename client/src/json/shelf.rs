@@ -6,6 +6,7 @@ use std::time::UNIX_EPOCH;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use wego_content::replay::Replay;
+use wego_protocol::BattleId;
 
 use super::id::HexId;
 use super::shapes::{self, Ending, KeptReplays, ReplayNote};
@@ -41,6 +42,15 @@ impl Shelf {
         let is_sent = (1..=MAX_SENT_BYTES).contains(&replay.len());
         ending.replay = is_saved || self.is_hosted && is_sent;
         is_sent.then(|| BASE64_STANDARD.encode(replay))
+    }
+
+    /// For one from the server's history. A note that he has already is kept.
+    pub(super) fn keep_fetched(&self, battle: BattleId, replay: &[u8]) -> Option<String> {
+        if let Some(replays) = &self.replays {
+            // He has it in the event all the same.
+            replays.keep(battle, replay, &replays.note(battle).unwrap_or_default()).ok();
+        }
+        Some(BASE64_STANDARD.encode(replay))
     }
 
     pub(super) fn list(&self) -> Result<KeptReplays, Failure> {

@@ -8,6 +8,7 @@ mod mode_reader;
 mod modes;
 mod muster;
 mod squads;
+mod terms;
 mod trials;
 mod world;
 
@@ -15,6 +16,7 @@ pub use mode::{Mode, Side};
 pub use modes::Modes;
 pub use muster::Draw;
 pub use squads::{Squad, WrittenSoldier};
+pub use terms::{Spectators, Terms};
 pub use world::{Location, Npc, World};
 
 use std::sync::Arc;

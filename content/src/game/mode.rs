@@ -9,6 +9,7 @@ use wego_sim::{Assignment, ObjectiveKinds, Rules, ScoresShown};
 use super::classes::Shop;
 use super::guide::Blurb;
 use super::squads::{Squad, WrittenSoldier};
+use super::terms::Terms;
 use super::trials;
 use crate::maps::BattleMap;
 use crate::names;
@@ -35,6 +36,8 @@ pub struct Mode {
     pub sides: Vec<Side>,
     /// The least that a client must know to play it.
     pub edition: Edition,
+    /// Its pace, ratings and spectators.
+    pub terms: Terms,
     pub(super) deployment: bool,
     pub(super) scores: ScoresShown,
     /// Containers that are put somewhere in a zone.

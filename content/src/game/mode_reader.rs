@@ -10,7 +10,7 @@ use wego_sim::{Assignment, Grid, ObjectiveKinds, ScoresShown};
 
 use super::classes::{MAX_COST, Shop};
 use super::guide::Blurb;
-use super::{Mode, Side, Squad, trials};
+use super::{Mode, Side, Spectators, Squad, Terms, trials};
 use crate::maps::{BattleMap, MapSet};
 use crate::objectives::WrittenObjective;
 use crate::rules::CheckedRules;
@@ -44,6 +44,19 @@ pub(super) struct WrittenMode {
     shop: Option<Vec<String>>,
     #[serde(default)]
     sides: Vec<WrittenSide>,
+    planning_ms: Option<u32>,
+    playback_ms: Option<u32>,
+    forfeit_ms: Option<u32>,
+    #[serde(default)]
+    await_absent: bool,
+    missed_turns: Option<u8>,
+    #[serde(default)]
+    rated: bool,
+    rating_window: Option<u32>,
+    widen_ms: Option<u32>,
+    #[serde(default)]
+    spectators: Spectators,
+    rounds_late: Option<u8>,
     // The rest holds for each side that does not say otherwise. Objectives add up.
     #[serde(default)]
     squads: Vec<String>,
@@ -75,8 +88,27 @@ struct WrittenLoot {
 }
 
 impl WrittenMode {
-    pub(super) fn has_objectives(&self) -> bool {
-        !self.objectives.is_empty() || self.sides.iter().any(|side| !side.objectives.is_empty())
+    /// Whether the first release could have had it.
+    pub(super) fn is_plain(&self) -> bool {
+        self.objectives.is_empty()
+            && self.sides.iter().all(|side| side.objectives.is_empty())
+            && self.terms().are_usual()
+    }
+
+    fn terms(&self) -> Terms {
+        let usual = Terms::default();
+        Terms {
+            planning_ms: self.planning_ms,
+            playback_ms: self.playback_ms,
+            forfeit_ms: self.forfeit_ms,
+            await_absent: self.await_absent,
+            missed_turns: self.missed_turns.unwrap_or(usual.missed_turns),
+            rated: self.rated,
+            rating_window: self.rating_window.unwrap_or(usual.rating_window),
+            widen_ms: self.widen_ms.unwrap_or(usual.widen_ms),
+            spectators: self.spectators,
+            rounds_late: self.rounds_late,
+        }
     }
 
     /// The key of each objective, in the order that a setup has them.
@@ -151,6 +183,7 @@ impl ModeReader<'_> {
             squads,
             sides,
             edition: Edition::FIRST,
+            terms: written.terms(),
             deployment: written.deployment,
             scores: written.scores,
             loot,
@@ -160,6 +193,9 @@ impl ModeReader<'_> {
             blurb,
         };
         mode.edition = edition(&mode);
+        for (key, why) in mode.terms.mistakes(mode.info.computers > 0) {
+            self.require(false, key, why, problems);
+        }
         let is_whole = problems.count() == known_mistakes
             && mode.squads.len() == mode.info.squads.len()
             && mode.maps.len() == written.maps.len()
@@ -436,5 +472,9 @@ fn edition(mode: &Mode) -> Edition {
 
     let lying = mode.maps.iter().flat_map(|arena| &arena.containers).flat_map(|(_, items)| items);
     let items = lying.chain(mode.loot.iter().flat_map(|(_, items)| items));
-    if is_plain { mode.rules.edition(items.copied()) } else { Edition::OBJECTIVES }
+    match is_plain {
+        _ if mode.terms.await_absent => Edition::MAIL,
+        true => mode.rules.edition(items.copied()),
+        false => Edition::OBJECTIVES,
+    }
 }

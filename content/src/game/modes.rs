@@ -106,8 +106,7 @@ impl Modes {
                 name: &name,
             };
             // A host whose own files were whole without these modes must not be stopped by them.
-            let is_optional =
-                files.is_built_in(FILE, &format!("modes.{name}")) && mode.has_objectives();
+            let is_optional = files.is_built_in(FILE, &format!("modes.{name}")) && !mode.is_plain();
             match problems.unless_unfit(is_optional, |problems| reader.read(mode, maps, problems)) {
                 Some(mode) => all.extend(mode.map(|mode| (name, Arc::new(mode)))),
                 None => left_out.push(name),

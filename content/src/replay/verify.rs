@@ -41,7 +41,7 @@ pub fn verify(replay: &mut Replay<'_>) -> Result<(u32, Outcome), Problem> {
                 let expected = battle.outcome().unwrap_or(match outcome.ending {
                     // The server decides these between rounds.
                     Ending::NO_SHOW if battle.round() <= 1 => outcome,
-                    Ending::ABANDONED => Outcome { ending: Ending::ABANDONED, winner: None },
+                    Ending::ABANDONED | Ending::CANCELLED => Outcome { winner: None, ..outcome },
                     _ => Outcome { ending: Ending::ABORTED, winner: None },
                 });
                 if outcome != expected {

@@ -1,5 +1,6 @@
 //! The routes that look at accounts, punish them and delete them.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use serde::Deserialize;
@@ -11,7 +12,8 @@ use super::call::{Answer, Call, Failure, Progress, account_id, ok};
 use super::items::{describe_change, describe_item};
 use crate::clock::unix_seconds;
 use crate::hub::Hub;
-use crate::store::{Penalty, Sanction, Store, past_damage};
+use crate::store::shared::ratings;
+use crate::store::{Penalty, Sanction, Store, delete_unwanted_replays, past_damage};
 
 /// Accounts deleted in one transaction, during which results wait.
 const PURGE_BATCH: u32 = 100;
@@ -19,6 +21,7 @@ const PURGE_BATCH: u32 = 100;
 const PURGE_TIME: Duration = Duration::from_secs(5);
 /// How long a location gets to let a kicked traveller go.
 const LOGOUT_TIME: Duration = Duration::from_secs(1);
+const TIDY_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -47,10 +50,12 @@ pub(super) async fn account(call: &Call, id: &str) -> Answer {
             let items: Vec<_> = holder.items.iter().map(describe_item).collect();
             json!({ "location": holder.location, "items": items })
         });
+        let ratings = store.with_sql(|sql| ratings::standings_of(sql, &key))?;
         let pending: Vec<_> = changes.iter().map(describe_change).collect();
         Ok(json!({
             "account": key, "record": record, "player": player, "ban": ban, "mute": mute,
             "character": character, "pending": pending,
+        "ratings": ratings,
         }))
     });
     ok(found.await?)
@@ -105,7 +110,10 @@ pub(super) async fn delete_account(call: &Call, id: &str) -> Answer {
             move |store, gone| gone.then(|| delete(store, &progress, &key)).transpose(),
         );
         match deleted.await? {
-            Some(count) => return ok(json!({ "deleted": count })),
+            Some(count) => {
+                tidy_after_deletion(call).await?;
+                return ok(json!({ "deleted": count }));
+            }
             None if started.elapsed() < LOGOUT_TIME => tokio::time::sleep(LOGOUT_TIME / 20).await,
             None => {
                 return Err(Failure::conflict(
@@ -120,6 +128,19 @@ pub(super) async fn delete_account(call: &Call, id: &str) -> Answer {
 fn delete(store: &mut dyn Store, progress: &Progress, ids: &[String]) -> Result<usize, Failure> {
     progress.begin_change()?;
     Ok(past_damage(store, |store| store.delete_accounts(ids))?)
+}
+
+/// Deletes replays for a while, and leaves the rest to the hub's upkeep.
+async fn tidy_after_deletion(call: &Call) -> Result<(), Failure> {
+    let started = Instant::now();
+    let wake = |hub: &mut Hub, now| {
+        hub.note_deletion(now);
+        Ok(hub.config().settings.data_dir.clone())
+    };
+    let delete =
+        |store: &mut dyn Store, folder: PathBuf| Ok(delete_unwanted_replays(store, &folder)?);
+    while call.hub_then_store(None, wake, delete).await? && started.elapsed() < TIDY_TIME {}
+    Ok(())
 }
 
 /// Whoever is connected or has a place is spared.
@@ -161,5 +182,6 @@ pub(super) async fn purge(call: &Call) -> Answer {
             deleted += call.hub_then_store(None, spare, job).await?;
         }
     }
+    tidy_after_deletion(call).await?;
     ok(json!({ "deleted": deleted, "more": false }))
 }

@@ -141,6 +141,11 @@ pub(super) fn account_id(text: &str) -> Result<Arc<str>, Failure> {
     })
 }
 
+pub(super) fn battle_id(text: &str) -> Result<BattleId, Failure> {
+    let id = u64::from_str_radix(text, 16).ok().filter(|_| text.len() == 16);
+    id.map(BattleId).ok_or_else(|| Failure::invalid("a battle's id is 16 hex digits"))
+}
+
 /// The caller's own name for a change, which makes it safe to send again.
 pub(super) fn retry_key(text: &str) -> Result<String, Failure> {
     let fit = is_plain_text(text, MAX_KEY_CHARS);
@@ -184,6 +189,22 @@ impl Call {
             }
         }
         Ok((after, limit))
+    }
+
+    /// Likewise, where `after` is a number.
+    pub(super) fn page_by_cursor(&self) -> Result<(u64, u32), Failure> {
+        let (after, limit) = self.page()?;
+        let cursor = if after.is_empty() {
+            Some(0)
+        } else {
+            after.parse::<i64>().ok().and_then(|n| n.try_into().ok())
+        };
+        Ok((
+            cursor.ok_or_else(|| {
+                Failure::invalid("after: expected a cursor from an earlier reply")
+            })?,
+            limit,
+        ))
     }
 
     pub(super) async fn hub<T: Send + 'static>(

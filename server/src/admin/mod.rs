@@ -2,9 +2,11 @@
 
 mod accounts;
 mod call;
+mod feeds;
 mod items;
 mod matches;
 mod peers;
+mod results;
 mod service;
 
 use std::net::SocketAddr;
@@ -24,7 +26,7 @@ use tokio::sync::Semaphore;
 use wego_content::hash::sha256;
 use wego_protocol::net::Clock;
 
-use self::call::{Answer, Call, Failure, Progress};
+use self::call::{Answer, Call, Failure, Progress, battle_id};
 pub(crate) use self::service::{ReloadOutcome, ReloadRequest};
 use crate::http::{self, Reply};
 use crate::hub::HubHandle;
@@ -149,6 +151,8 @@ impl Api {
             .map_err(|_| Failure::invalid("the path is not UTF-8"))?;
         let parts: Vec<&str> = parts.iter().map(|part| &**part).collect();
         match parts[..] {
+            // These are in the store, whichever server has him.
+            ["v1", "accounts", _, "results" | "matches"] => self.act(&parts, call).await,
             ["v1", "accounts", id, ..] => peers::where_held(call, id, self.act(&parts, call)).await,
             _ => self.act(&parts, call).await,
         }
@@ -167,12 +171,27 @@ impl Api {
             ("GET", ["v1", "rooms"]) => service::rooms(call).await,
             ("GET", ["v1", "players"]) => service::players(call).await,
             ("PUT", ["v1", "announcements", key]) => service::announce(call, key).await,
-            ("PUT", ["v1", "matches", key]) => matches::create_match(call, key).await,
-            ("GET", ["v1", "results"]) => matches::results(call).await,
-            ("GET", ["v1", "results", battle]) => matches::result(call, battle).await,
-            ("GET", ["v1", "replays", battle]) => {
-                matches::replay(call, &self.replays, battle).await
+            ("PUT", ["v1", "matches", key]) => matches::create(call, key).await,
+            ("GET", ["v1", "matches", key]) => {
+                matches::look_up(call, matches::battle_of_key(key)?).await
             }
+            ("DELETE", ["v1", "matches", key]) => {
+                matches::cancel(call, matches::battle_of_key(key)?).await
+            }
+            ("GET", ["v1", "battles", battle]) => matches::look_up(call, battle_id(battle)?).await,
+            ("DELETE", ["v1", "battles", battle]) => {
+                matches::cancel(call, battle_id(battle)?).await
+            }
+            ("GET", ["v1", "results"]) => results::all(call).await,
+            ("GET", ["v1", "results", battle]) => results::one(call, battle).await,
+            ("GET", ["v1", "replays", battle]) => {
+                results::replay(call, &self.replays, battle).await
+            }
+            ("GET", ["v1", "leaderboards", mode]) => results::leaderboard(call, mode).await,
+            ("GET", ["v1", "notices"]) => feeds::notices(call).await,
+            ("GET", ["v1", "reports"]) => feeds::reports(call).await,
+            ("GET", ["v1", "accounts", id, "results"]) => results::of_account(call, id).await,
+            ("GET", ["v1", "accounts", id, "matches"]) => matches::of_account(call, id).await,
             ("GET", ["v1", "accounts", id]) => accounts::account(call, id).await,
             ("DELETE", ["v1", "accounts", id]) => accounts::delete_account(call, id).await,
             ("POST", ["v1", "accounts", id, "kick"]) => accounts::kick(call, id).await,

@@ -74,6 +74,12 @@ async fn pass_on(call: &Call, peer: &Member) -> Result<(StatusCode, Vec<u8>), Fa
     ask(call, peer, call.method.as_str(), &call.target, call.body.to_vec()).await
 }
 
+/// Answers with what another server says to this same request.
+pub(super) async fn relay(call: &Call, peer: &Member) -> Answer {
+    let (status, body) = pass_on(call, peer).await?;
+    Ok(http::reply(status, "application/json", body))
+}
+
 /// Does `work` if this server has the account or can take it, and else has its server do it.
 pub(super) async fn where_held(
     call: &Call,

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use metrics::{counter, gauge};
 use wego_protocol::net::Moment;
 
-use super::takeover::{LEASE_OF_THE_LIVING, Share, TICK_MS, Takeover};
+use super::takeover::{Share, TICK_MS, Takeover};
 use crate::hub::{HubHandle, Inquiry};
 use crate::metrics as names;
 use crate::outages::{Outages, RETRY, Recovery};
 use crate::settings::Config;
-use crate::store::{Member, Postgres, Shelf};
+use crate::store::{LEASE_OF_THE_LIVING, Member, Postgres, Shelf};
 
 const TIDY_MS: u64 = 10_000;
 /// When there were too many replays to delete at once.

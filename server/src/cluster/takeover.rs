@@ -7,12 +7,10 @@ use wego_protocol::BattleId;
 use wego_protocol::net::Moment;
 
 use crate::hub::Peers;
-use crate::store::{LocationOwner, Member, Postgres, Store};
+use crate::store::{LEASE_OF_THE_LIVING, LocationOwner, Member, Postgres, Store};
 
 /// How often the lease is renewed and the rooms are shared out.
 pub(super) const TICK_MS: u64 = 250;
-/// A living server always has more of its lease left than this.
-pub(super) const LEASE_OF_THE_LIVING: Duration = Duration::from_millis(1500);
 /// Keeps commits from waiting long behind the loading of rooms.
 const ARENAS_PER_TICK: u32 = 200;
 /// With fewer arenas than this to go round, whoever comes first takes them all.

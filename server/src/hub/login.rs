@@ -8,6 +8,7 @@ use wego_protocol::limits::{MAX_NAME_CHARS, is_player_name};
 use wego_protocol::net::{Allowance, Moment, PeerId, Rate};
 use wego_protocol::{ClientExtras, ClientMessage, Credential, DecodeError, Farewell};
 
+use super::lobby::Client;
 use crate::metrics as names;
 use crate::settings::Config;
 use crate::ticket::{Cause, Rejection};
@@ -23,8 +24,7 @@ pub(super) struct Login {
     pub(super) peer: PeerId,
     pub(super) account: Arc<str>,
     pub(super) name: String,
-    /// Tells one running client from another on the same account.
-    pub(super) instance: u64,
+    pub(super) client: Client,
     /// Whether the client is coming back by itself, rather than being started.
     pub(super) resume: bool,
     pub(super) extras: ClientExtras,
@@ -58,18 +58,22 @@ impl Logins {
             }
             _ => return Err(Farewell::BAD_LOGIN),
         };
-        let (account, name) = match credential {
+        let (account, name, ticket) = match credential {
             Credential::Guest(_) if !config.settings.auth.guests => {
                 return Err(Farewell::NO_GUESTS);
             }
             Credential::Guest(secret) => {
                 let kind = if secret.starts_with(&Credential::BOT_MARK) { "bot" } else { "guest" };
-                (format!("{kind}:{}", hex::encode(&sha256(&secret)[..16])), name)
+                (format!("{kind}:{}", hex::encode(&sha256(&secret)[..16])), name, None)
             }
             Credential::Ticket(ticket) => match config.keyring.verify(&ticket, date) {
                 Ok(holder) => {
                     let fit = holder.name.into_iter().chain([name]).find_map(fit_to_show);
-                    (holder.account, fit.unwrap_or_else(|| NAMELESS.to_owned()))
+                    (
+                        holder.account,
+                        fit.unwrap_or_else(|| NAMELESS.to_owned()),
+                        Some(Box::new(holder.privileges)),
+                    )
                 }
                 Err(rejection) => {
                     self.report(now, &rejection);
@@ -83,7 +87,8 @@ impl Logins {
             return Err(Farewell::BAD_LOGIN);
         }
         let (account, name) = (account.into(), name.trim().to_owned());
-        Ok(Login { peer, account, name, instance, resume, extras })
+        let client = Client { instance, edition: extras.edition, ticket };
+        Ok(Login { peer, account, name, client, resume, extras })
     }
 
     fn report(&mut self, now: Moment, Rejection { cause, why }: &Rejection) {

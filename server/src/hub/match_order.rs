@@ -1,14 +1,16 @@
 //! Matches that the host's backend arranges.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::Deserialize;
-use wego_content::game::{Mode, Modes, WrittenSoldier};
+use wego_content::game::{Draw, Mode, Modes, WrittenSoldier};
 use wego_protocol::limits::{MAX_NAME_CHARS, is_player_name};
 use wego_protocol::{BattleId, Reason, Team};
 
-use super::lobby::{Lobby, Party};
+use super::lobby::{Arrangement, Lobby, Names, Party};
 use super::sanctions::Sanctions;
+use crate::room::{Layout, MailClock, NewMail};
 
 #[derive(Deserialize)]
 pub(crate) struct MatchOrder {
@@ -16,6 +18,11 @@ pub(crate) struct MatchOrder {
     #[serde(default)]
     mode: String,
     pub(crate) players: Vec<Invitee>,
+    /// One of the mode's.
+    map: Option<String>,
+    /// For each team: its spawn on the map, from 1.
+    spawns: Option<Vec<usize>>,
+    rated: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -37,15 +44,23 @@ pub(crate) enum Objection {
 }
 
 impl MatchOrder {
-    /// Seats everyone or nobody. Those who wait in a queue or a private room are taken out of it.
+    pub(crate) fn is_by_mail(&self, modes: &Modes) -> bool {
+        modes.get(&self.mode).is_ok_and(|mode| mode.terms.await_absent)
+    }
+
+    /// Seats everyone or nobody. Those who wait in a queue or a private room are taken out of it,
+    /// unless the match is by mail.
     pub(super) fn open(
         &self,
-        battle: BattleId,
+        (battle, key): (BattleId, String),
+        clock: Option<MailClock>,
         lobby: &mut Lobby,
         sanctions: &Sanctions,
     ) -> Result<(), Objection> {
         let party = self.party(&lobby.config().game.modes).map_err(Objection::Invalid)?;
-        let conflict = |why: String| Err(Objection::Conflict(why));
+        let arrangement = self.arrangement(key, &party).map_err(Objection::Invalid)?;
+        let (by_mail, conflict) =
+            (party.mode().terms.await_absent, |why: String| Err(Objection::Conflict(why)));
         if lobby.matchmaking().is_draining() {
             return conflict("the server is draining".into());
         } else if lobby.is_full() {
@@ -56,14 +71,47 @@ impl MatchOrder {
                 return conflict(format!("{account} is banned"));
             } else if lobby.accounts().edition_of(account) < party.mode().edition {
                 return conflict(format!("the client of {account} is too old for this mode"));
-            } else if !lobby.is_free(account) {
+            } else if !by_mail && !lobby.is_free(account) {
                 return conflict(format!("{account} is in a battle or in the world"));
             }
         }
         let name = |player: &Invitee| player.name.as_deref().unwrap_or("Player").to_owned();
         let names = self.players.iter().map(|player| (player.account.clone(), name(player)));
-        lobby.open_arranged(battle, &party, names);
+        if !by_mail {
+            return Ok(lobby.open_arranged(battle, (&party, arrangement), names));
+        }
+        let Some(clock) = clock else { return conflict("the server is still starting".into()) };
+        let mut taken = Names::default();
+        let mut call = |(account, given): (Arc<str>, String)| {
+            let name = taken.take(&account, &lobby.accounts().name_of(&account).unwrap_or(given));
+            (account, name)
+        };
+        let called: BTreeMap<Arc<str>, String> = names.map(&mut call).collect();
+        let seats = called.keys().map(|account| (account.to_string(), battle)).collect();
+        let mail = NewMail { clock, entries: Vec::new(), seats };
+        lobby.start_by_mail(
+            battle,
+            (&party, arrangement),
+            &|account| called.get(account).cloned(),
+            mail,
+        );
         Ok(())
+    }
+
+    fn arrangement(&self, key: String, party: &Party) -> Result<Arrangement, String> {
+        let mode = party.mode();
+        if self.rated == Some(true) && !party.can_be_rated() {
+            return Err("rated: that takes a rated mode, and a player for every seat".into());
+        }
+        let find = |name: &String| {
+            let found = mode.maps.iter().find(|it| wego_content::names::same(it.map.name(), name));
+            let all = || Vec::from_iter(mode.maps.iter().map(|it| it.map.name())).join(", ");
+            found.cloned().ok_or_else(|| format!("map: this mode is played on {}", all()))
+        };
+        let map = self.map.as_ref().map(find).transpose()?;
+        let spawns = self.spawns.as_ref().map(|spawns| check_spawns(spawns, mode)).transpose()?;
+        let rated = self.rated.unwrap_or(party.can_be_rated());
+        Ok(Arrangement { key: Some(key), rated, layout: Layout { map, spawns } })
     }
 
     fn party(&self, modes: &Modes) -> Result<Party, String> {
@@ -80,6 +128,29 @@ impl MatchOrder {
         }
         party.check_squads().map_err(|why| format!("players: {why}"))?;
         Ok(party)
+    }
+}
+
+/// Only what a draw could give, since that is what the mode's maps were checked for. Counts them from 0.
+fn check_spawns(spawns: &[usize], mode: &Mode) -> Result<Vec<usize>, String> {
+    let (wanted, usual) =
+        (Vec::from_iter(spawns.iter().map(|it| it.wrapping_sub(1))), Draw::new(mode, |_| 0).spawns);
+    let (drawn, named) = (BTreeSet::from_iter(&usual), BTreeSet::from_iter(&wanted));
+    if wanted.len() != usual.len() || drawn != named {
+        let numbers = Vec::from_iter(drawn.iter().map(|spawn| (*spawn + 1).to_string())).join(", ");
+        return Err(format!("spawns: give each team one of {numbers}"));
+    }
+    match mode
+        .sides
+        .iter()
+        .zip(&wanted)
+        .position(|(side, spawn)| side.spawn.is_some_and(|own| own != *spawn))
+    {
+        Some(side) => Err(format!(
+            "spawns[{side}]: in this mode that team always has spawn {}",
+            usual[side] + 1
+        )),
+        None => Ok(wanted),
     }
 }
 

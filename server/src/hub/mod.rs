@@ -1,19 +1,29 @@
 //! All that the socket's thread does, apart from the socket: it joins the sessions to the lobby and
 //! the rooms, and takes what signals, the admin API and the cluster ask of them.
 
+mod allowances;
+mod audiences;
 mod cluster;
+mod complaints;
+mod desk;
+mod errands;
 mod handle;
 mod lobby;
 mod login;
+mod mail;
 mod match_order;
+mod queries;
 mod reach;
 mod sanctions;
 mod sessions;
-mod starts;
 mod summary;
+mod upkeep;
+mod visits;
 
 pub(crate) use cluster::{ClaimResult, Inquiry, Peers};
 pub(crate) use handle::{HubHandle, HubTask};
+#[cfg(test)]
+pub(crate) use lobby::pairing;
 pub(crate) use match_order::{MatchOrder, Objection};
 
 use std::collections::VecDeque;
@@ -27,15 +37,20 @@ use wego_protocol::{
     BattleId, ClientExtras, ClientMessage, Edition, Farewell, Reason, ServerExtras, ServerMessage,
 };
 
+use self::allowances::Allowances;
+use self::audiences::Audiences;
 use self::cluster::{Cluster, Waiter};
-use self::lobby::{Lobby, NO_ROOM, Place};
+use self::errands::{Errands, Finding};
+use self::lobby::{Lobby, NO_ROOM, Place, Visit};
 use self::login::{Login, Logins};
+use self::mail::Lookout;
 use self::sanctions::Sanctions;
 use self::sessions::{SessionEvent, Sessions};
-use self::starts::Starts;
 use self::summary::{PlayerSummary, RoomSummary};
+use self::upkeep::Upkeep;
+use self::visits::{Grounds, Visits};
 use crate::metrics as names;
-use crate::room::{Command, Commands, Output, TravellerCommand, refusal};
+use crate::room::{Chat, Command, Commands, Output, TravellerCommand, refusal};
 use crate::settings::Config;
 use crate::store::{Job, Member, Owner, Penalty, Sanction};
 
@@ -47,7 +62,14 @@ pub(crate) struct Hub {
     lobby: Lobby,
     cluster: Cluster,
     sanctions: Sanctions,
-    starts: Starts,
+    visits: Visits,
+    audiences: Audiences,
+    lookout: Lookout,
+    upkeep: Upkeep,
+    errands: Errands,
+    /// For requests for a battle, and for all else that goes to the store.
+    starts: Allowances,
+    queries: Allowances,
     /// The keys of the latest announcements, so that a retry repeats none.
     announced: VecDeque<String>,
     /// Seconds since 1970, which tickets are judged by.
@@ -60,15 +82,17 @@ pub(crate) struct Hub {
 
 // Packets and rooms' outputs go in; packets and commands for rooms come out.
 impl Hub {
+    /// `date_at_zero` is in milliseconds since 1970, when the steady clock read zero.
     pub(crate) fn new(
         config: Arc<Config>,
         key: ServerKey,
         mut entropy: Entropy,
-        date: fn() -> u64,
+        (date, date_at_zero): (fn() -> u64, u64),
     ) -> Self {
         Self {
             sessions: Sessions::new(key, &config.settings, entropy.fork()),
             logins: Logins::default(),
+            visits: Visits::new(entropy.fork()),
             lobby: Lobby::new(config, entropy),
             cluster: Cluster::default(),
             sanctions: Sanctions::new(date),
@@ -76,7 +100,12 @@ impl Hub {
             date,
             congested: false,
             fenced: false,
-            starts: Starts::default(),
+            audiences: Audiences::default(),
+            lookout: Lookout::new(date_at_zero),
+            upkeep: Upkeep::new(),
+            errands: Errands::new(),
+            starts: Allowances::default(),
+            queries: Allowances::default(),
         }
     }
 
@@ -99,15 +128,42 @@ impl Hub {
             Output::Brief(peer, briefings) if self.room_of(peer) == Some(room) => {
                 self.sessions.brief(now, peer, *briefings)
             }
-            Output::Gone => self.lobby.lose_room(room),
-            Output::Closed => self.lobby.close_arena(room),
+            Output::Chat(chat) => self.pass_on_chat(now, &chat),
+            Output::Show(showing) => self.audiences.show(room, *showing),
+            Output::Log(log) => {
+                self.lobby.outbox().command(room, Command::Log(log.unwrap_or_default()))
+            }
+            Output::MailChanged(accounts) => {
+                self.lookout.note_settled(room, true);
+                self.lookout.look_by(now + self.config().settings.mail.look_ms.into());
+                visits::tell_changed(&accounts, &mut self.grounds(now).1)
+            }
+            Output::Job(_) => self.take_findings(now),
+            Output::Gone => {
+                self.lookout.note_settled(room, false);
+                self.audiences.accounts(room).iter().for_each(|it| self.lobby.send_away(it, None));
+                self.lobby.lose_room(room)
+            }
+            Output::Closed => {
+                self.audiences.close(room);
+                self.lobby.close_arena(room)
+            }
             Output::Over => self.lobby.note_battle_over(room),
             Output::Missed(account, debrief) => self.lobby.note_missed(account, debrief),
             Output::Fetched(arrival) => self.lobby.send_on(room, *arrival, None),
-            Output::Loaded(commands) => self.lobby.take_loaded(room, commands),
+            Output::Loaded(commands) => {
+                let (visits, mut grounds) = self.grounds(now);
+                let rest = visits.take_loaded(room, commands, &mut grounds);
+                self.lobby.take_loaded(room, rest)
+            }
             Output::Claimed(accounts) => self.lobby.release_unless_needed(accounts),
             Output::Orphans(rooms) => self.lobby.load(rooms),
-            Output::SetAside(count) => self.lobby.note_set_aside(count),
+            Output::SetAside(count) => {
+                // What was put back may be a match by mail.
+                if self.lobby.note_set_aside(count) {
+                    self.lookout.look_by(now);
+                }
+            }
             Output::Played(locked) => histogram!(names::LOCK_TO_RESULT).record(locked.elapsed()),
             Output::Released(arrival, turned_away) => {
                 self.lobby.send_on(room, *arrival, turned_away)
@@ -118,7 +174,7 @@ impl Hub {
             | Output::Replay(..)
             | Output::Ended(..)
             | Output::Commit(_)
-            | Output::Job(_)
+            | Output::Asleep
             | Output::Load(_)
             | Output::Unfit(_)
             | Output::Abandoned => {}
@@ -131,13 +187,20 @@ impl Hub {
         self.sessions.wake(now, |account| self.lobby.accounts().place_of(account).room().is_some());
         self.sessions.check_reach(now, self.config().settings.cut_off_ms);
         self.lobby.wake(now);
+        self.lookout.wake(now, self.sessions.cut_off_until() > now, &mut self.lobby, &self.errands);
+        self.upkeep.wake(now, self.lookout.date_ms(now) / 1000, &mut self.lobby, &self.errands);
+        self.settle(now);
+        self.audiences.flush(now, &mut self.sessions, &mut self.lobby);
         self.settle(now);
         self.sessions.flush(now, send);
         self.settle(now);
     }
 
     pub(crate) fn next_deadline(&self) -> Moment {
-        self.sessions.next_deadline().min(self.lobby.next_deadline())
+        let Self { sessions, lobby, audiences, lookout, upkeep, .. } = self;
+        let rare =
+            lookout.next_deadline().min(upkeep.next_deadline()).min(audiences.next_deadline());
+        sessions.next_deadline().min(lobby.next_deadline()).min(rare)
     }
 
     pub(crate) fn take_commands(&mut self) -> Commands {
@@ -184,6 +247,11 @@ impl Hub {
     /// Passes on what the parts have to say to each other, until nothing is left.
     fn settle(&mut self, now: Moment) {
         loop {
+            let (visits, mut grounds) = self.grounds(now);
+            visits.settle(&mut grounds);
+            for (account, mode) in self.lobby.outbox().take_unrated() {
+                desk::fetch_rating(account, mode, &mut self.lobby, &self.errands);
+            }
             for (peer, message, extras) in self.lobby.outbox().take_messages() {
                 self.sessions.send_with(now, peer, &message, &extras);
             }
@@ -210,6 +278,47 @@ impl Hub {
         }
     }
 
+    fn grounds(&mut self, now: Moment) -> (&mut Visits, Grounds<'_>) {
+        let Self { visits, lobby, lookout, audiences, errands, .. } = self;
+        (visits, Grounds { now, lobby, lookout, audiences, errands })
+    }
+
+    fn take_findings(&mut self, now: Moment) {
+        while let Some(finding) = self.errands.next_finding() {
+            let (visits, mut at) = self.grounds(now);
+            match finding {
+                Finding::Reply(peer, kind, reply) => at
+                    .lobby
+                    .outbox()
+                    .send(Some(peer), reply.unwrap_or_else(|why| refusal(Err(kind), why.into()))),
+                Finding::Rating(account, mode, rating) => {
+                    at.lobby.set_rating(now, &account, &mode, rating)
+                }
+                Finding::Greeting(greeting) => desk::take_greeting(*greeting, &mut at),
+                Finding::Mutes(account, mutes) => desk::tell_mutes(&account, mutes, at.lobby),
+                Finding::Overview(answer) => visits.take_answer(*answer, &mut at),
+                Finding::Sighting(sighting) => visits.take_sighting(*sighting, &mut at),
+                Finding::Look(look) => {
+                    visits::tell_changed(&at.lookout.take(now, look, at.lobby), &mut at)
+                }
+                Finding::Swept(swept) => self.upkeep.take(now, swept),
+            }
+        }
+    }
+
+    fn pass_on_chat(&mut self, now: Moment, Chat { line, message, listeners, .. }: &Chat) {
+        for peer in listeners {
+            let known =
+                self.sessions.account_of(*peer).and_then(|it| self.lobby.accounts().get(it));
+            if known.is_some_and(|it| {
+                it.place.room() == Some(line.room)
+                    && it.muted.iter().all(|muted| **muted != *line.account)
+            }) {
+                self.sessions.send_from_room(now, *peer, message.clone());
+            }
+        }
+    }
+
     fn room_of(&self, peer: PeerId) -> Option<BattleId> {
         self.lobby.accounts().place_of(self.sessions.account_of(peer)?).room()
     }
@@ -223,44 +332,71 @@ impl Hub {
         message: &ClientMessage,
         extras: &ClientExtras,
     ) -> Result<(), Reason> {
-        let place = self.lobby.accounts().place_of(account);
+        use ClientMessage::*;
+        let (place, limits) =
+            (self.lobby.accounts().place_of(account), self.config().settings.limits);
+        let is_visiting = matches!(place, Place::Visiting(_));
         let named = match message {
-            ClientMessage::Plan { battle, .. }
-            | ClientMessage::Ready { battle, .. }
-            | ClientMessage::Resign { battle }
-            | ClientMessage::Act { location: battle, .. } => Some(*battle),
-            ClientMessage::DeathSeen => None,
-            ClientMessage::Chat { .. } if self.sanctions.is_muted(account) => {
-                return Err(Reason::MUTED);
-            }
-            ClientMessage::Chat { text, .. } if is_plain_text(text, MAX_CHAT_CHARS) => None,
-            ClientMessage::Chat { .. } => return Err(Reason::BAD_TEXT),
-            ClientMessage::CreateRoom { .. } | ClientMessage::PlayComputer { .. }
-                if place == Place::Idle && self.drain_target().is_some() =>
+            Plan { battle, .. }
+            | Ready { battle, .. }
+            | Resign { battle }
+            | RoundSeen { battle, .. }
+            | Act { location: battle, .. } => Some(*battle),
+            DeathSeen | AllowWatching { .. } => None,
+            Chat { .. } if self.sanctions.is_muted(account) => return Err(Reason::MUTED),
+            Chat { text, .. } if is_plain_text(text, MAX_CHAT_CHARS) => None,
+            Chat { .. } => return Err(Reason::BAD_TEXT),
+            CreateRoom { .. } | PlayComputer { .. }
+                if (place == Place::Idle || is_visiting) && self.drain_target().is_some() =>
             {
                 self.lobby.send_away(account, self.drain_target());
                 return Ok(());
             }
-            ClientMessage::QuickMatch { .. }
-            | ClientMessage::CreateRoom { .. }
-            | ClientMessage::JoinRoom { .. }
-            | ClientMessage::PlayComputer { .. }
-            | ClientMessage::Rematch { .. }
-                if !self.starts.take(now, self.lobby.config().settings.limits.starts, account) =>
+            QuickMatch { .. }
+            | CreateRoom { .. }
+            | JoinRoom { .. }
+            | PlayComputer { .. }
+            | Rematch { .. }
+                if !self.starts.take(now, limits.starts, account) =>
             {
                 return Err(Reason::TOO_FAST);
             }
-            _ => return self.lobby.receive(now, account, message, extras),
+            _ if desk::needs_store(message, place)
+                && !self.queries.take(now, limits.queries, account) =>
+            {
+                return Err(Reason::TOO_FAST);
+            }
+            _ if desk::needs_store(message, place) && self.congested => return Err(Reason::BUSY),
+            ListBattles { .. }
+            | ListHistory { .. }
+            | ListRanks { .. }
+            | FetchReplay { .. }
+            | Mute { .. }
+            | Report { .. } => {
+                let date = self.lookout.date_ms(now) / 1000;
+                return desk::ask((account, peer), message, date, &mut self.lobby, &self.errands);
+            }
+            _ => {
+                let (visits, mut grounds) = self.grounds(now);
+                let visited = visits.receive(account, (message, extras), &mut grounds);
+                return visited
+                    .unwrap_or_else(|| self.lobby.receive(now, account, message, extras));
+            }
         };
         let (room, command) = match place {
             _ if self.congested => return Err(Reason::BUSY),
-            Place::Arena(battle, seat) if named.is_none_or(|named| named == battle) => {
+            Place::Visiting(Visit::Watching(_)) => return Err(Reason::WATCHING),
+            Place::Arena(battle, seat) | Place::Visiting(Visit::Match(battle, seat))
+                if named.is_none_or(|named| named == battle) =>
+            {
                 (battle, Command::Message(seat, peer, message.clone()))
             }
             Place::World { location, leaving: false } => {
                 let command = TravellerCommand::Message(peer, message.clone());
                 (location, Command::Traveller(account.clone(), command))
             }
+            // He has put the match away since, and will be shown that round again.
+            _ if matches!(message, RoundSeen { .. }) => return Ok(()),
             _ => return Err(Reason::NOT_SEATED),
         };
         self.lobby.outbox().command(room, command);
@@ -303,7 +439,7 @@ impl Hub {
 
     /// Once no other server has the account.
     fn log_in(&mut self, now: Moment, login: Login) -> Result<(), Farewell> {
-        let Login { peer, account, name, instance, resume, extras: asked } = login;
+        let Login { peer, account, name, client, resume, extras: asked } = login;
         if let Some(ban) = self.sanctions.ban(&account) {
             self.sessions.close_as_banned(now, peer, ban);
             return Ok(());
@@ -315,7 +451,7 @@ impl Hub {
             && let Some(earlier) = known.peer
         {
             // Otherwise two clients on one account would take it from each other for ever.
-            if resume && known.instance != instance {
+            if resume && known.client.instance != client.instance {
                 return Err(Farewell::REPLACED);
             }
             self.sessions.close(now, earlier, Farewell::REPLACED);
@@ -340,10 +476,21 @@ impl Hub {
         if asked.wants_guide && asked.edition >= Edition::OBJECTIVES {
             extras.sides.clone_from(&config.game.sides);
         }
+        if asked.edition >= Edition::MAIL {
+            extras.terms = config.terms();
+        }
         for message in greetings.iter().flatten() {
             self.sessions.send_with(now, peer, message, &extras);
         }
-        self.lobby.connect(account, name, peer, (instance, asked.edition));
+        self.lobby.connect(&account, name, peer, client);
+        // A bot asks for its lists when it wants them.
+        let is_greeted = asked.wants_guide && asked.edition >= Edition::MAIL && !self.congested;
+        if !is_greeted || self.lobby.accounts().place_of(&account) != Place::Idle {
+            self.lobby.place_anew(&account);
+        }
+        if is_greeted {
+            desk::greet(account, peer, &mut self.lobby, &self.errands);
+        }
         Ok(())
     }
 }
@@ -363,7 +510,8 @@ impl Hub {
     /// After a reload, which may have given the world what their clients cannot play.
     pub(crate) fn turn_away_old_clients(&mut self, now: Moment) {
         let accounts = self.lobby.accounts().all();
-        let too_old = accounts.filter(|(id, known)| self.lobby.edition_needed(id) > known.edition);
+        let too_old =
+            accounts.filter(|(id, known)| self.lobby.edition_needed(id) > known.client.edition);
         for peer in Vec::from_iter(too_old.filter_map(|(_, known)| known.peer)) {
             self.sessions.close(now, peer, Farewell::WRONG_VERSION);
         }
@@ -382,8 +530,9 @@ impl Hub {
         }
     }
 
+    /// Not those by mail, which nobody need wait for.
     pub(crate) fn arenas(&self) -> usize {
-        self.lobby.arenas().rosters().len()
+        self.lobby.arenas().rosters().len() - self.lobby.arenas().count_by_mail()
     }
 
     pub(crate) fn sessions(&self) -> usize {
@@ -406,12 +555,37 @@ impl Hub {
         summary::rooms(after, limit, &self.lobby)
     }
 
+    /// One by mail needs `read_mail_clock` to have gone through the store just before.
     pub(crate) fn arrange(
         &mut self,
-        battle: BattleId,
+        now: Moment,
+        battle_and_key: (BattleId, String),
         order: &MatchOrder,
     ) -> Result<(), Objection> {
-        order.open(battle, &mut self.lobby, &self.sanctions)
+        self.take_findings(now);
+        let clock = self.lookout.clock(now, self.config());
+        order.open(battle_and_key, clock, &mut self.lobby, &self.sanctions)
+    }
+
+    pub(crate) fn read_mail_clock(&mut self, now: Moment) {
+        self.lookout.look_by(now);
+        self.lookout.wake(now, false, &mut self.lobby, &self.errands);
+    }
+
+    /// Turns readings of the mail clock into seconds since 1970.
+    pub(crate) fn mail_dates(&self) -> impl Fn(u64) -> u64 + Send + use<> {
+        self.lookout.dates()
+    }
+
+    /// Calls a battle off if it is here, or is by mail and can be woken here.
+    pub(crate) fn cancel(&mut self, now: Moment, battle: BattleId, by_mail: bool) {
+        let (visits, mut grounds) = self.grounds(now);
+        visits.cancel(battle, by_mail, &mut grounds);
+    }
+
+    /// Has the matches by mail woken that an account's deletion has made due.
+    pub(crate) fn note_deletion(&mut self, now: Moment) {
+        self.lookout.look_by(now);
     }
 
     /// Says whether this key is a new one.
@@ -494,6 +668,9 @@ impl Hub {
     }
 
     pub(crate) fn set_peers(&mut self, peers: Peers) {
+        if self.peers().iter().any(|old| peers.members.iter().all(|new| new.id != old.id)) {
+            self.lookout.note_interruption();
+        }
         self.cluster.set_peers(peers);
         if let Some(other) = self.drain_target() {
             self.lobby.send_queued_away(None, other);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use wego_protocol::BattleId;
 
-use super::lobby::{Lobby, Place};
+use super::lobby::{Lobby, Place, Visit};
 use super::sessions::Sessions;
 
 /// Someone who is connected or has a place.
@@ -41,7 +41,12 @@ pub(super) fn player(
     let known = lobby.accounts().get(account)?;
     let (place, room) = match known.place {
         Place::Idle => ("idle", None),
-        Place::Party(code) => ("waiting", Some(code.to_string())),
+        Place::Queue(code) | Place::Party(code) => ("waiting", Some(code.to_string())),
+        Place::Visiting(Visit::Asking { .. } | Visit::Entry(_) | Visit::Waking(_)) => {
+            ("idle", None)
+        }
+        Place::Visiting(Visit::Match(battle, _)) => ("mail", Some(hex(battle))),
+        Place::Visiting(Visit::Watching(battle)) => ("watching", Some(hex(battle))),
         Place::Arena(battle, _) => ("arena", Some(hex(battle))),
         Place::World { location, .. } => ("world", Some(hex(location))),
     };
@@ -98,8 +103,15 @@ pub(super) fn rooms(after: &str, limit: usize, lobby: &Lobby) -> Vec<RoomSummary
         summary(code.to_string(), kind, &party.mode().info.name, party.accounts())
     });
 
-    let mut rooms: Vec<_> =
-        arenas.chain(locations).chain(parties).filter(|room| *room.id > *after).collect();
+    let queues = lobby.queues().all();
+    let queues =
+        queues.map(|it| summary(it.code.to_string(), "queue", &it.mode.info.name, it.accounts()));
+    let mut rooms: Vec<_> = arenas
+        .chain(locations)
+        .chain(parties)
+        .chain(queues)
+        .filter(|room| *room.id > *after)
+        .collect();
     rooms.sort_unstable_by(|one, other| one.id.cmp(&other.id));
     rooms.truncate(limit);
     rooms

@@ -30,14 +30,22 @@ impl BattleEnd {
         let parts = (1..).zip(log.chunks(REPLAY_PART_BYTES)).map(|(number, part)| {
             ServerMessage::ReplayPart { last: number == count, bytes: part.to_vec() }
         });
-        let ended = ServerMessage::Ended { outcome: self.outcome, seed: self.seed.0 };
-        let mut extras = ServerExtras::default();
-        (extras.report, extras.scoreboard) = (self.report.clone(), self.scoreboard.clone());
-        let messages = [ended].into_iter().chain(parts);
-        let messages: Vec<Arc<[u8]>> = messages.map(|it| it.encode_with(&extras).into()).collect();
+        let messages = self.messages(parts);
         let sends = peers
             .iter()
             .flat_map(|peer| messages.iter().map(|message| Output::Send(*peer, message.clone())));
         [Output::Replay(self.battle, log.into())].into_iter().chain(sends).collect()
+    }
+
+    /// They get an empty replay, since a thousand copies would hold up other battles.
+    pub(super) fn for_spectators(&self) -> Vec<Arc<[u8]>> {
+        self.messages([ServerMessage::ReplayPart { last: true, bytes: Vec::new() }])
+    }
+
+    fn messages(&self, replay: impl IntoIterator<Item = ServerMessage>) -> Vec<Arc<[u8]>> {
+        let ended = ServerMessage::Ended { outcome: self.outcome, seed: self.seed.0 };
+        let mut extras = ServerExtras::default();
+        (extras.report, extras.scoreboard) = (self.report.clone(), self.scoreboard.clone());
+        [ended].into_iter().chain(replay).map(|it| it.encode_with(&extras).into()).collect()
     }
 }

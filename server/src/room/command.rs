@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use wego_content::game::{Mode, Squad};
+use wego_content::maps::BattleMap;
 use wego_protocol::net::{Moment, PeerId};
-use wego_protocol::{BattleId, ClientMessage, PlayerInfo, Seat, Strength};
+use wego_protocol::{BattleId, ClientMessage, PlayerInfo, Seat, Strength, Team};
 use wego_sim::Seed;
 
-use super::arena::StoredArena;
+use super::arena::{NewMail, Origin, StoredArena};
 use super::location::{Arrival, StoredLocation};
-use super::{Lane, Output};
+use super::{Lane, MailClock, Output};
 use crate::settings::Config;
 
 /// Each with the id of its room.
@@ -39,6 +40,23 @@ pub(crate) enum Command {
     /// The host has put him out. `Leave` follows.
     Expel(Seat),
     Message(Seat, PeerId, ClientMessage),
+    /// The host calls the match off.
+    Cancel,
+    /// This session wants a side's view, or with `None` the whole field.
+    Watch(PeerId, Option<Team>),
+    /// What it asked of the store.
+    Log(Vec<u8>),
+
+    // For a match by mail.
+    /// He has opened it. If he is only reconnecting, `round` is the one that he was planning.
+    Visit {
+        seat: Seat,
+        peer: PeerId,
+        round: Option<u32>,
+    },
+    MailClock(MailClock),
+    /// Nobody has it open, so it commits and is dropped.
+    Sleep,
 
     // For a location, whose players are known by account.
     Traveller(Arc<str>, TravellerCommand),
@@ -92,6 +110,17 @@ pub(crate) struct NewArena {
     pub(crate) entrants: Vec<Entrant>,
     /// Whether planning has a timer.
     pub(crate) timer: bool,
+    pub(crate) layout: Layout,
+    pub(crate) origin: Origin,
+    pub(crate) mail: Option<NewMail>,
+}
+
+/// What a backend has chosen. The rest is drawn.
+#[derive(Clone, Default)]
+pub(crate) struct Layout {
+    pub(crate) map: Option<Arc<BattleMap>>,
+    /// By team: its place among the map's spawns.
+    pub(crate) spawns: Option<Vec<usize>>,
 }
 
 impl NewArena {

@@ -12,8 +12,12 @@ use wego_sim::Dispatch;
 
 /// The message that told of it. That is far smaller than its events as JSON, and safe to store,
 /// since a released message's bytes never change.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct LastResult(Base64);
+
+/// Bytes that are stored in JSON.
 #[derive(Clone)]
-pub(super) struct LastResult(Arc<[u8]>);
+pub(super) struct Base64(pub(super) Arc<[u8]>);
 
 impl LastResult {
     /// `serial` is that of the player's plan.
@@ -22,7 +26,7 @@ impl LastResult {
         let (story, update) = (take(&mut dispatch.story), take(&mut dispatch.update));
         let locked = locked.stamp();
         let message = ServerMessage::RoundPlayed { round, serial, locked, story, update };
-        let result = Self(message.encode().into());
+        let result = Self::stored(message.encode());
         if let ServerMessage::RoundPlayed { story, update, .. } = message {
             (dispatch.story, dispatch.update) = (story, update);
         }
@@ -30,16 +34,16 @@ impl LastResult {
     }
 
     pub(super) fn stored(message: Vec<u8>) -> Self {
-        Self(message.into())
+        Self(Base64(message.into()))
     }
 
     pub(super) fn message(&self) -> Arc<[u8]> {
-        self.0.clone()
+        self.0.0.clone()
     }
 
     /// Its events alone, for a player who has been sent the view that followed them.
     pub(super) fn retold(&self) -> Option<ServerMessage> {
-        match ServerMessage::decode(&self.0) {
+        match ServerMessage::decode(&self.message()) {
             Ok(ServerMessage::RoundPlayed { round, story, .. }) => {
                 Some(ServerMessage::LastRound { round, story })
             }
@@ -48,13 +52,13 @@ impl LastResult {
     }
 }
 
-impl Serialize for LastResult {
+impl Serialize for Base64 {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(&BASE64_STANDARD.encode(&self.0))
     }
 }
 
-impl<'de> Deserialize<'de> for LastResult {
+impl<'de> Deserialize<'de> for Base64 {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let bytes = BASE64_STANDARD.decode(String::deserialize(deserializer)?);
         Ok(Self(bytes.map_err(serde::de::Error::custom)?.into()))

@@ -28,7 +28,8 @@ pub(crate) fn retry(
             let state = String::from_utf8(document).context(still_damaged)?;
             let (log, progress) = (contents.log, contents.progress);
             let seated = arena_seats(id, &state, (&log, &progress)).context(still_damaged)?;
-            Mended::Arena { id, state, log, progress, seated }
+            let (by_mail, seated) = (seated.is_none(), seated.unwrap_or_default());
+            Mended::Arena { id, state, log, progress, seated, by_mail }
         }
         Subject::Holder(key) => {
             let (key, holder) = Holder::from_row(key, &document).context(still_damaged)?;

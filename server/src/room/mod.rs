@@ -8,6 +8,7 @@ mod counts;
 mod lane;
 mod last_result;
 mod location;
+mod mail_clock;
 mod mending;
 mod output;
 mod player;
@@ -20,11 +21,13 @@ mod saving;
 mod settings;
 mod slot;
 
-pub(crate) use command::{Command, Commands, Entrant, NewArena, TravellerCommand};
+pub(crate) use arena::{NewMail, Origin, StoredArena};
+pub(crate) use command::{Command, Commands, Entrant, Layout, NewArena, TravellerCommand};
 pub(crate) use lane::Lane;
 pub(crate) use location::{Arrival, Way};
+pub(crate) use mail_clock::MailClock;
 pub(crate) use mending::{retry, write_off_lost_items};
-pub(crate) use output::{Briefings, Output, Outputs, refusal};
+pub(crate) use output::{Briefings, Chat, Output, Outputs, Showing, refusal};
 pub(crate) use recovery::{describe, load_all_rooms};
 pub(crate) use rooms::{Loan, Rooms};
 pub(crate) use saving::Committer;
@@ -42,6 +45,11 @@ trait Room: Send {
     /// Does what is due. It plays at most one round, so that no room can hold up the others.
     fn advance(&mut self, now: Moment);
     fn next_deadline(&self) -> Moment;
+    /// Follows its being read back from the store.
+    fn go_on(&mut self, now: Moment) {
+        self.after_outage(now);
+    }
+
     /// Gives the players back the time that an outage took.
     fn after_outage(&mut self, now: Moment);
     /// Follows a panic in any of the above.

@@ -136,6 +136,20 @@ impl Player {
         self.plan.as_ref().map_or(0, |standing| standing.serial)
     }
 
+    pub(super) fn plan(&self) -> Option<&Plan> {
+        self.plan.as_ref().map(|standing| &standing.plan)
+    }
+
+    /// For one that stood when the room was stored. Says whether it still does.
+    pub(super) fn restore_plan(&mut self, battle: &Battle, serial: u32, plan: &Plan) -> bool {
+        let checked =
+            battle.check(self.info.seat, plan, &mut { battle.rules().movement.search_nodes });
+        self.plan = checked
+            .ok()
+            .map(|checked| Box::new(StandingPlan { serial, plan: plan.clone(), checked }));
+        self.plan.is_some()
+    }
+
     pub(super) fn standing_plan(&self, round: u32) -> Option<ServerMessage> {
         self.plan.as_ref().map(|standing| ServerMessage::StandingPlan {
             round,

@@ -12,6 +12,7 @@ use super::arena::{SavedArena, SharedParts, StoredArena};
 use super::location::{SavedLocation, StoredLocation};
 use super::{Command, Commands, Output};
 use crate::settings::Config;
+use crate::store::shared::mail;
 use crate::store::{
     CommitCounter, Damaged, Holder, HolderKind, Sqlite, Store, StoredRoom, Subject, is_permanent,
     past_damage, set_aside,
@@ -43,22 +44,22 @@ pub(crate) fn describe(state: &str) -> anyhow::Result<(bool, Vec<String>)> {
     })
 }
 
-/// The accounts that an arena seats. It fails unless the arena can be resumed.
+/// The accounts that an arena seats, or `None` if it is by mail. It fails unless the arena can be resumed.
 pub(super) fn arena_seats(
     id: BattleId,
     state: &str,
     log_and_progress: (&[u8], &[u8]),
-) -> anyhow::Result<Vec<String>> {
+) -> anyhow::Result<Option<Vec<String>>> {
     let Saved::Arena(saved) = serde_json::from_str(state)? else { bail!("it is no arena") };
-    let seats = StoredArena::new(
+    let saved = StoredArena::new(
         CommitCounter::new(id),
         saved,
         log_and_progress,
         &mut SharedParts::default(),
     )?
-    .saved
-    .seats();
-    Ok(seats.iter().map(|(account, _)| account.to_string()).collect())
+    .saved;
+    Ok((!saved.is_by_mail())
+        .then(|| saved.seats().iter().map(|(account, _)| account.to_string()).collect()))
 }
 
 /// Only a location that has never committed has an empty state.
@@ -156,6 +157,9 @@ fn load_room(
             stored.header.setup.kinds = config.objectives().clone();
             wego_sim::Battle::can_restore(&stored.header.setup)
                 .map_err(|error| damaged(error.into()))?;
+            if stored.saved.is_by_mail() {
+                stored.saved.keep_only(&store.with_sql(|sql| mail::members(sql, id))?);
+            }
             return Ok(vec![Command::ResumeArena(Box::new(stored))]);
         }
         Saved::Location(saved) => saved,

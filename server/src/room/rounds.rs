@@ -249,7 +249,10 @@ impl Rounds {
         player.note_activity();
         let (peer, plan) = (player.peer(), player.standing_plan(room.battle.round()));
         let last = self.between.last_results.iter().find(|(his, _)| *his == seat);
-        if let Some(message) = last.and_then(|(_, result)| result.retold()) {
+        // By mail, a recap takes its place.
+        if let Some(message) =
+            last.filter(|_| !room.settings.is_by_mail).and_then(|(_, result)| result.retold())
+        {
             room.send(seat, &message);
         }
         match &self.stage {
@@ -301,12 +304,25 @@ impl Rounds {
     }
 
     /// The record of the battle, with the people who are in the room now.
-    pub(super) fn result(&self, outcome: Outcome, room: &mut RoomCore) -> BattleResult {
+    pub(super) fn result(
+        &self,
+        now: Moment,
+        outcome: Outcome,
+        room: &mut RoomCore,
+    ) -> BattleResult {
         let people = room.players.people();
         let players =
             people.map(|player| (player.account().to_string(), player.team().0)).collect();
         let scoreboard = scoreboard(outcome, room);
-        BattleResult { battle: self.battle, place: room.name.clone(), outcome, players, scoreboard }
+        BattleResult {
+            battle: self.battle,
+            finished_ms: room.settings.date(now),
+            place: room.name.clone(),
+            outcome,
+            players,
+            scoreboard,
+            details: None,
+        }
     }
 
     fn is_ending(&self, phase: Phase, now: Moment, room: &RoomCore) -> bool {
@@ -316,8 +332,9 @@ impl Rounds {
 
     /// Puts the deadline off, once, if the room is late for it.
     fn waits_to_catch_up(&mut self, now: Moment, room: &RoomCore) -> bool {
-        let waits =
-            now - self.deadline > LATE_MS && !self.has_caught_up && !self.awaits_nobody(room);
+        // A match by mail is woken only once its deadline has passed.
+        let is_late = now - self.deadline > LATE_MS && !room.settings.is_by_mail;
+        let waits = is_late && !self.has_caught_up && !self.awaits_nobody(room);
         if waits {
             (self.deadline, self.has_caught_up) = (now + CATCH_UP_MS, true);
         }
@@ -328,7 +345,7 @@ impl Rounds {
     fn awaits_nobody(&self, room: &RoomCore) -> bool {
         let people = || room.players.people();
         let is_fighting = |player: &Player| room.battle.is_fighting(player.seat());
-        let is_awaited = |player: &&Player| player.is_awaited();
+        let is_awaited = |player: &&Player| room.settings.is_by_mail || player.is_awaited();
         if room.battle.is_conceded() {
             true
         } else if !people().any(is_fighting) {
@@ -359,19 +376,18 @@ impl Rounds {
         self.has_caught_up = false;
         let output = if is_as_foretold { Output::Remind } else { Output::Send };
         self.tell_phase(Phase::PLANNING, output, room);
-        if starts_over {
-            return;
-        }
-        for player in room.players.all_mut() {
-            if player.team() != Team::NPCS || is_red_npc(&room.battle, player.seat()) {
-                player.plan_as_computer(&room.battle);
-            }
+        if !starts_over && !room.settings.is_by_mail {
+            let_computers_plan(room);
         }
     }
 
     fn play(&mut self, now: Moment, room: &mut RoomCore) -> Round {
         // A battle that is won by resignation must not be lost to the winner's own grenade.
         let conceded = room.battle.is_conceded();
+        // Not earlier, since it may be woken many times in one round.
+        if room.settings.is_by_mail {
+            let_computers_plan(room);
+        }
         if !self.awaits_nobody(room) {
             room.players.all_mut().for_each(Player::note_timeout);
         }
@@ -433,6 +449,14 @@ impl Rounds {
 fn scoreboard(outcome: Outcome, room: &mut RoomCore) -> Scoreboard {
     // After an abort, the field may be what panicked.
     if outcome == ABORTED { Scoreboard::default() } else { room.battle.scoreboard() }
+}
+
+fn let_computers_plan(room: &mut RoomCore) {
+    for player in room.players.all_mut() {
+        if player.team() != Team::NPCS || is_red_npc(&room.battle, player.seat()) {
+            player.plan_as_computer(&room.battle);
+        }
+    }
 }
 
 /// Only RED NPCs fight.

@@ -10,6 +10,7 @@ use wego_protocol::{BattleId, Reason};
 use super::recovery::load_rooms;
 use super::{Arrival, Commands, Output, Outputs, Way};
 use crate::metrics as names;
+use crate::store::shared::chat;
 use crate::store::{
     Commit, Damaged, NewReplay, Store, Subject, is_permanent, past_damage, set_aside,
 };
@@ -76,9 +77,10 @@ impl Committer {
             Err(error) if is_permanent(&error) => self.commit_one_by_one(store, batch)?,
             other => other?,
         }
+        store_chat(store, batch)?;
         self.load(store, batch)?;
-        for (_, output) in batch.iter_mut() {
-            self.answer(store, output)?;
+        for (room, output) in batch.iter_mut() {
+            self.answer(store, *room, output)?;
         }
         if self.must_count {
             let count = store.count_set_aside()?;
@@ -102,10 +104,15 @@ impl Committer {
             return Ok(());
         }
         let stale: BTreeSet<BattleId> = store.commit(&commits, &replays)?.into_iter().collect();
+        // It is no fault that another server, or a player who withdrew, came first to an entry.
+        let forestalled: Vec<BattleId> =
+            commits.iter().filter(|it| it.takes_entries()).map(|it| it.room).collect();
         batch.retain(|(room, output)| !(counts(*room) && matches!(output, Output::Commit(_))));
         for room in stale {
-            tracing::warn!(battle = %format_args!("{:016x}", room.0), "this room has a new owner");
-            counter!(names::STALE).increment(1);
+            if !forestalled.contains(&room) {
+                tracing::warn!(battle = %format_args!("{:016x}", room.0), "this room has a new owner");
+                counter!(names::STALE).increment(1);
+            }
             self.lose(batch, room);
         }
         Ok(())
@@ -175,7 +182,12 @@ impl Committer {
         Ok(())
     }
 
-    fn answer(&mut self, store: &mut dyn Store, output: &mut Output) -> anyhow::Result<()> {
+    fn answer(
+        &mut self,
+        store: &mut dyn Store,
+        room: BattleId,
+        output: &mut Output,
+    ) -> anyhow::Result<()> {
         match output {
             Output::Fetched(arrival) => {
                 let mut tries = 0;
@@ -196,6 +208,9 @@ impl Committer {
                 job.take().into_iter().for_each(|job| job(store));
                 self.must_count = true;
             }
+            Output::Log(log @ None) => {
+                *log = Some(unless_permanent(store.log(room))?.unwrap_or_default())
+            }
             Output::Orphans(rooms) => {
                 *rooms = store.orphaned_rooms(ORPHANS_AT_ONCE)?;
                 self.must_count = true;
@@ -204,6 +219,20 @@ impl Committer {
         }
         Ok(())
     }
+}
+
+fn store_chat(store: &mut dyn Store, batch: &Outputs) -> anyhow::Result<()> {
+    let lines = batch.iter().filter_map(|(_, output)| match output {
+        Output::Chat(chat) if chat.is_stored => Some(&chat.line),
+        _ => None,
+    });
+    let mut lines = lines.peekable();
+    if lines.peek().is_some() {
+        unless_permanent(
+            store.in_transaction(|sql| lines.try_for_each(|line| chat::add(sql, line))),
+        )?;
+    }
+    Ok(())
 }
 
 fn unless_permanent<T>(result: anyhow::Result<T>) -> anyhow::Result<Option<T>> {

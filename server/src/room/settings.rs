@@ -1,5 +1,6 @@
 //! The server's settings that rooms go by.
 
+use wego_content::game::Terms;
 use wego_protocol::net::{Moment, Rate};
 
 use crate::settings::{Config, RoundTimes, Settings};
@@ -9,6 +10,9 @@ pub(crate) struct RoomSettings {
     pub(super) times: RoundTimes,
     /// Planning lasts as long as a room may be left standing, and players are shown no timer.
     pub(super) is_untimed: bool,
+    /// Rounds wait for those who are not connected.
+    pub(super) is_by_mail: bool,
+    pub(super) stores_chat: bool,
     pub(super) search_nodes: Rate,
     /// How long a client can take to notice that its server has restarted, and to come back.
     return_ms: u32,
@@ -27,6 +31,8 @@ impl RoomSettings {
         Self {
             times: settings.round,
             is_untimed: false,
+            is_by_mail: false,
+            stores_chat: settings.retention.chat_days > 0,
             search_nodes: settings.limits.search_nodes,
             return_ms: settings.net.timeout_ms,
             date_at_zero,
@@ -41,7 +47,25 @@ impl RoomSettings {
         Self { cut_off_until: self.cut_off_until, ..Self::of(&config.settings, self.date_at_zero) }
     }
 
+    /// With a mode's own pace.
+    pub(super) fn on_terms(self, terms: &Terms) -> Self {
+        let own = |ms: Option<u32>, usual: u32| ms.map_or(usual, |ms| ms.div_ceil(self.speed));
+        let times = RoundTimes {
+            planning_ms: own(terms.planning_ms, self.times.planning_ms),
+            playback_ms: if terms.await_absent {
+                0
+            } else {
+                own(terms.playback_ms, self.times.playback_ms)
+            },
+            forfeit_ms: own(terms.forfeit_ms, self.times.forfeit_ms),
+            ..self.times
+        };
+        Self { times, is_by_mail: terms.await_absent, ..self }
+    }
+
+    /// A match by mail always has one.
     pub(super) fn with_timer(self, timer: bool) -> Self {
+        let timer = timer || self.is_by_mail;
         let planning_ms = if timer { self.times.planning_ms } else { self.times.untimed_ms };
         Self { times: RoundTimes { planning_ms, ..self.times }, is_untimed: !timer, ..self }
     }

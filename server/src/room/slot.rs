@@ -39,6 +39,9 @@ impl Slot {
             Command::ResumeArena(stored) => stored.lane(),
             Command::OpenLocation(stored) => stored.lane(),
             Command::Forward(_) | Command::Abandon => Lane::Worker,
+            Command::Log(_) => {
+                self.room.as_ref().map_or(Lane::Worker, |it| it.lane().max(Lane::Spare))
+            }
             _ => self.room.as_ref().map_or(Lane::Worker, |room| room.lane()),
         }
     }
@@ -57,12 +60,12 @@ impl Slot {
                 self.serve(now, outputs, |_| {});
             }
             Command::ResumeArena(stored) => {
-                self.open(outputs, || Ok(Box::new(Arena::resume(now, *stored, settings))));
-                self.serve(now, outputs, |room| room.after_outage(now));
+                self.open(outputs, || Ok(Box::new(Arena::resume(now, *stored, settings)?)));
+                self.serve(now, outputs, |room| room.go_on(now));
             }
             Command::OpenLocation(stored) => {
                 self.open(outputs, || Ok(Box::new(Location::open(now, *stored, settings))));
-                self.serve(now, outputs, |room| room.after_outage(now));
+                self.serve(now, outputs, |room| room.go_on(now));
             }
             Command::Abandon => {
                 self.room = None;
@@ -78,6 +81,8 @@ impl Slot {
             Command::Traveller(_, TravellerCommand::Arrive(arrival)) if self.is_empty() => {
                 outputs.push((id, Output::Released(arrival, None)))
             }
+            // It says that a deadline has not really come.
+            Command::MailClock(_) => self.serve(now, outputs, |room| room.obey(now, command)),
             #[cfg(test)]
             Command::Panic => self.serve(now, outputs, |_| panic!("a test asked for it")),
             command => {

@@ -9,7 +9,7 @@ use super::Shared;
 use super::gathering::Gathering;
 use super::store_thread::StoreThread;
 use super::workers::Workers;
-use crate::clock::unix_seconds;
+use crate::clock::{unix_ms, unix_seconds};
 use crate::cluster::{ClusterThread, Coordinator};
 use crate::hub::Hub;
 use crate::room::load_all_rooms;
@@ -77,8 +77,10 @@ impl Engine {
         let gathering = Gathering::new(config.settings.gather.store_ms, COMMITS_IN_A_GROUP);
         let (outages, clock) = (shared.outages.clone(), shared.clock);
         let store = StoreThread { store, archive, outages, clock, gathering };
-        let workers = Workers::spawn(&config.settings, store, shared.waker.clone())?;
-        let mut hub = Hub::new(config.clone(), key.clone(), Entropy::system(), unix_seconds);
+        let date_at_zero = unix_ms().saturating_sub(clock.now().0);
+        let workers = Workers::spawn(&config.settings, date_at_zero, store, shared.waker.clone())?;
+        let mut hub =
+            Hub::new(config.clone(), key.clone(), Entropy::system(), (unix_seconds, date_at_zero));
         hub.set_draining(shared.draining.load(Ordering::Relaxed));
         Ok(Self { hub, workers, cluster: None })
     }

@@ -15,7 +15,7 @@ use mio::Waker;
 use super::spare_threads::SpareThreads;
 use super::store_thread::StoreThread;
 use super::worker::{Outlet, Work, Worker};
-use crate::clock::unix_ms;
+
 use crate::room::{Commands, Outputs, RoomSettings, Rooms};
 use crate::settings::Settings;
 
@@ -37,6 +37,7 @@ pub(super) struct Workers {
 impl Workers {
     pub(super) fn spawn(
         settings: &Settings,
+        date_at_zero: u64,
         store: StoreThread,
         waker: Arc<Waker>,
     ) -> std::io::Result<Self> {
@@ -55,7 +56,7 @@ impl Workers {
                 .name("store".into())
                 .spawn(move || store.run(&unsaved, &saved, &waker))?,
         ];
-        let room_settings = RoomSettings::of(settings, unix_ms().saturating_sub(clock.now().0));
+        let room_settings = RoomSettings::of(settings, date_at_zero);
         let (mut queues, in_service) = (Vec::new(), Arc::new(()));
         for index in 0..count {
             let (queue, inbox) = sync_channel(QUEUED_BATCHES);

@@ -16,6 +16,7 @@ use super::{Overrides, TestMode};
 use crate::ticket::{Auth, Keyring};
 
 const DAY_MS: u32 = 86_400_000;
+const MAX_DAYS: u32 = 36_500;
 
 #[derive(Clone, Deserialize)]
 pub(crate) struct Settings {
@@ -43,6 +44,8 @@ pub(crate) struct Settings {
     pub(crate) net: Limits,
     pub(crate) limits: SessionLimits,
     pub(crate) replays: Retention,
+    pub(crate) retention: Keeping,
+    pub(crate) mail: Mail,
     pub(crate) auth: Auth,
     #[serde(skip)]
     pub(crate) test_mode: Option<TestMode>,
@@ -92,6 +95,7 @@ pub(crate) struct RoundTimes {
 pub(crate) struct LobbyLimits {
     pub(crate) rooms: u32,
     pub(crate) waiting_ms: u32,
+    pub(crate) spectators: u32,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -102,12 +106,32 @@ pub(crate) struct SessionLimits {
     pub(crate) room_codes: Rate,
     pub(crate) search_nodes: Rate,
     pub(crate) starts: Rate,
+    pub(crate) queries: Rate,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 pub(crate) struct Retention {
     pub(crate) keep: u32,
     pub(crate) megabytes: u32,
+}
+
+/// For how long the store keeps things.
+#[derive(Clone, Copy, Deserialize)]
+pub(crate) struct Keeping {
+    /// With 0, for ever.
+    pub(crate) results_days: u32,
+    /// Since his last battle. With 0, for ever.
+    pub(crate) guests_days: u32,
+    /// With 0, none is stored.
+    pub(crate) chat_days: u32,
+    pub(crate) reports_days: u32,
+    pub(crate) notices_days: u32,
+    pub(crate) entries_days: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+pub(crate) struct Mail {
+    pub(crate) look_ms: u32,
 }
 
 impl Settings {
@@ -174,7 +198,9 @@ impl Settings {
         {
             *timer = timer.div_ceil(speed);
         }
-        self.limits.starts.per_second = self.limits.starts.per_second.saturating_mul(speed);
+        for rate in [&mut self.limits.starts, &mut self.limits.queries] {
+            rate.per_second = rate.per_second.saturating_mul(speed);
+        }
     }
 
     /// What the timers of modes and of the world must be divided by in test mode. The timers of
@@ -217,6 +243,7 @@ impl Settings {
             gather,
             net,
             replays,
+            mail,
             store_deadline_ms
         );
         differed
@@ -256,12 +283,20 @@ impl Settings {
         );
         bound("auth.leeway_seconds", self.auth.leeway_seconds, 0..=3600);
         bound("auth.refresh_ms", self.auth.refresh_ms, 1000..=DAY_MS);
+        bound("mail.look_ms", self.mail.look_ms, 100..=600_000);
+        bound("retention.results_days", self.retention.results_days, 0..=MAX_DAYS);
+        bound("retention.guests_days", self.retention.guests_days, 0..=MAX_DAYS);
+        bound("retention.chat_days", self.retention.chat_days, 0..=MAX_DAYS);
+        bound("retention.reports_days", self.retention.reports_days, 1..=MAX_DAYS);
+        bound("retention.notices_days", self.retention.notices_days, 1..=MAX_DAYS);
+        bound("retention.entries_days", self.retention.entries_days, 1..=MAX_DAYS);
         let rates = [
             ("net.handshakes", net.handshakes),
             ("net.handshakes_per_address", net.handshakes_per_address),
             ("limits.messages", limits.messages),
             ("limits.search_nodes", limits.search_nodes),
             ("limits.starts", limits.starts),
+            ("limits.queries", limits.queries),
         ];
         for (key, rate) in rates {
             bound(&format!("{key}.per_second"), rate.per_second, 1..=u32::MAX);

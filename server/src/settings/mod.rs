@@ -4,16 +4,17 @@ mod file;
 mod overrides;
 mod secrets;
 
-pub(crate) use file::{LogFormat, Retention, RoundTimes, SessionLimits, Settings};
+pub(crate) use file::{Keeping, LogFormat, Retention, RoundTimes, SessionLimits, Settings};
 pub(crate) use overrides::{Overrides, TestMode};
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use wego_content::game::{Game, Location, World};
+use wego_content::game::{Game, Location, Mode, Spectators, World};
 use wego_content::hash::sha256;
 use wego_content::{ConfigFiles, Problems};
 use wego_protocol::BattleId;
+use wego_protocol::lobby::ModeTerms;
 use wego_sim::ObjectiveKinds;
 
 use crate::disk;
@@ -64,6 +65,20 @@ impl Config {
         for warning in &self.game.warnings {
             tracing::warn!(%warning, "the configuration may not be what was meant");
         }
+    }
+
+    /// Of the modes that are not played on the usual ones.
+    pub(crate) fn terms(&self) -> Vec<ModeTerms> {
+        let describe = |Mode { info, terms, .. }: &Mode| ModeTerms {
+            mode: info.name.clone(),
+            planning_ms: terms
+                .planning_ms
+                .map_or(self.settings.round.planning_ms, |ms| ms.div_ceil(self.settings.speed())),
+            by_mail: terms.await_absent,
+            rated: terms.rated,
+            spectators: terms.spectators != Spectators::Nobody,
+        };
+        self.game.modes.all().filter(|mode| !mode.terms.are_usual()).map(describe).collect()
     }
 
     pub(crate) fn location_ids(&self) -> impl Iterator<Item = BattleId> {

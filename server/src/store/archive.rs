@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 
 use wego_protocol::BattleId;
 
+use super::Store;
+use super::data_dir::REPLAYS;
+use super::shared::erasure;
 use crate::disk::{self, At, Need};
 use crate::settings::Retention;
 
@@ -102,4 +105,20 @@ impl Archive {
     pub(crate) fn sync(&self) -> io::Result<()> {
         disk::sync_folder(&self.folder)
     }
+}
+
+/// Deletes some of the replays that must not be kept, wherever they are. Says whether there are more.
+pub(crate) fn delete_unwanted_replays(
+    store: &mut dyn Store,
+    data_dir: &Path,
+) -> anyhow::Result<bool> {
+    const AT_ONCE: u32 = 200;
+    let battles = store.with_sql(|sql| erasure::unwanted_replays(sql, AT_ONCE))?;
+    if !battles.is_empty() {
+        store.delete_replays(&battles)?;
+        let folder = data_dir.join(REPLAYS);
+        battles.iter().try_for_each(|battle| disk::remove(&Archive::path(&folder, *battle)))?;
+        store.in_transaction(|sql| erasure::note_replays_deleted(sql, &battles))?;
+    }
+    Ok(battles.len() == AT_ONCE as usize)
 }

@@ -12,12 +12,14 @@ mod key;
 mod postgres;
 mod records;
 mod restore;
+pub(crate) mod shared;
 mod shelf;
+mod sql;
 mod sqlite;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub(crate) use archive::{Archive, EXTENSION};
+pub(crate) use archive::{Archive, EXTENSION, delete_unwanted_replays};
 pub(crate) use audit::audit;
 pub(crate) use backup::{FullBackup, copy_database};
 pub(crate) use damage::{
@@ -26,19 +28,25 @@ pub(crate) use damage::{
 pub(crate) use deaths::{Deaths, StoredCorpse, StoredReport};
 pub(crate) use holder::{Holder, HolderKind, StoredItem};
 pub(crate) use key::{KeyRecord, key_text, parse_key};
-pub(crate) use postgres::{LocationOwner, Member, Owner, Postgres, Question, import};
+pub(crate) use postgres::{
+    LEASE_OF_THE_LIVING, LocationOwner, Member, Owner, Postgres, Question, import,
+};
 pub(crate) use records::{
     AccountRecord, ChangeState, FinishedBattle, ItemChange, Participant, Penalty, Records,
     Sanction, Scores,
 };
 pub(crate) use restore::restore;
+pub(crate) use shared::history::BattleResult;
 pub(crate) use shelf::{Mended, Shelf};
+pub(crate) use sql::Sql;
 pub(crate) use sqlite::Sqlite;
 
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
-use wego_protocol::{BattleId, ItemId, Outcome, Scoreboard};
+use wego_protocol::{BattleId, ItemId};
+
+use self::shared::mail::MailCommit;
 
 const SMALL_PROGRESS_BYTES: usize = 16 << 10;
 
@@ -63,6 +71,24 @@ pub(crate) trait Store: Records + Shelf + Send {
 
     /// Rooms that no server has, and that players wait for. Newest first.
     fn orphaned_rooms(&mut self, limit: u32) -> anyhow::Result<Vec<BattleId>>;
+
+    /// Which server has a room, where that can be another.
+    fn owner(&mut self, _: BattleId) -> anyhow::Result<Owner> {
+        Ok(Owner::Nobody)
+    }
+
+    /// Has these accounts' servers told that their matches by mail have changed, if those are others.
+    fn nudge(&mut self, _accounts: &[String]) -> anyhow::Result<()> {
+        Ok(())
+    }
+
+    /// The accounts that this server has been told of since it last asked.
+    fn take_nudges(&mut self) -> anyhow::Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// Call it by `with_sql` or `in_transaction`.
+    fn run_sql(&mut self, as_one: bool, work: sql::Work<'_>) -> anyhow::Result<()>;
 
     /// A room's replay so far.
     fn log(&mut self, room: BattleId) -> anyhow::Result<Vec<u8>>;
@@ -111,16 +137,13 @@ pub(crate) struct Commit {
     pub(crate) seated: Vec<Arc<str>>,
     /// Whether its owner gives it up, for another server to take.
     pub(crate) hands_over: bool,
-}
-
-pub(crate) struct BattleResult {
-    pub(crate) battle: BattleId,
-    /// A mode, or a location.
-    pub(crate) place: String,
-    pub(crate) outcome: Outcome,
-    /// Accounts and their teams.
-    pub(crate) players: Vec<(String, u32)>,
-    pub(crate) scoreboard: Scoreboard,
+    // These three go with `state`, and are an arena's.
+    pub(crate) summary: Option<String>,
+    /// Its mode, while it can be watched.
+    pub(crate) listed: Option<String>,
+    /// For a match by mail: when it must be woken, by the mail clock.
+    pub(crate) due: Option<u64>,
+    pub(crate) mail: Option<Box<MailCommit>>,
 }
 
 pub(crate) struct StoredRoom {
@@ -187,21 +210,14 @@ pub(crate) struct CommitCounter {
     sequence: u32,
 }
 
-impl BattleResult {
-    /// As a store spells it. `None` for a battle with no objectives.
-    fn scoreboard(&self) -> Option<String> {
-        (!self.scoreboard.scores.is_empty()).then(|| serde_json::json!(self.scoreboard).to_string())
-    }
-
-    /// As a store spells it. One that this version does not know keeps its number.
-    fn ending(&self) -> String {
-        format!("{:?}", self.outcome.ending)
-    }
-}
-
 impl Commit {
     pub(crate) fn size(&self) -> usize {
         self.state.as_ref().map_or(0, String::len) + self.log.len() + self.progress.len()
+    }
+
+    /// Whether it starts a match from entries, which another server may do at the same time.
+    pub(crate) fn takes_entries(&self) -> bool {
+        self.mail.as_ref().is_some_and(|mail| !mail.entries.is_empty())
     }
 
     fn adds_to_log(&self) -> bool {
@@ -214,7 +230,7 @@ impl Commit {
     }
 
     /// Whether it leaves the room's row alone. Its sequence number is then only in the log.
-    fn only_appends(&self) -> bool {
+    pub(crate) fn only_appends(&self) -> bool {
         self.is_state_unchanged && self.state.is_some() && !self.progress.is_empty()
     }
 

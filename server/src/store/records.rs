@@ -1,8 +1,10 @@
 //! What the admin API reads from the store, and writes to it. Times are seconds since 1970.
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wego_protocol::{BattleId, Decider, ItemId, Scoreboard, Team};
 
+use super::shared::history::Details;
 use super::{Holder, StoredItem, Subject, read_document};
 
 /// The part of a [`Store`](super::Store) that no room needs. Each call is one transaction.
@@ -20,10 +22,16 @@ pub(crate) trait Records {
         Ok(None)
     }
 
+    /// Likewise.
+    fn delete_replays(&mut self, _: &[BattleId]) -> anyhow::Result<()> {
+        Ok(())
+    }
+
     fn account(&mut self, id: &str) -> anyhow::Result<Option<AccountRecord>>;
 
     /// Ids that start with `prefix`, sort after `after`, and have not played since `idle_since`.
-    /// With `or_never`, also those that have only been granted something.
+    /// With `or_never`, also those that have only been granted something. Without, none that has a
+    /// match by mail.
     fn idle_accounts(
         &mut self,
         prefix: &str,
@@ -33,8 +41,8 @@ pub(crate) trait Records {
         limit: u32,
     ) -> anyhow::Result<Vec<String>>;
 
-    /// With their characters, items and item changes, but for those that another server holds. Returns how
-    /// many there were.
+    /// With all that names them, but for those that another server holds. Returns how many there
+    /// were. Their replays are only noted as unwanted.
     fn delete_accounts(&mut self, ids: &[String]) -> anyhow::Result<usize>;
 
     fn sanctions(&mut self) -> anyhow::Result<Vec<(String, Penalty, Sanction)>>;
@@ -67,6 +75,8 @@ pub(crate) trait Records {
 
 #[derive(Serialize)]
 pub(crate) struct FinishedBattle {
+    /// 0 in a list that is not read by cursors.
+    #[serde(skip_serializing_if = "is_zero")]
     pub(crate) cursor: u64,
     /// In hex.
     pub(crate) battle: String,
@@ -77,6 +87,20 @@ pub(crate) struct FinishedBattle {
     pub(crate) players: Vec<Participant>,
     #[serde(flatten)]
     pub(crate) scores: Option<Scores>,
+    #[serde(flatten)]
+    pub(crate) details: Option<Details>,
+}
+
+fn is_zero(number: &u64) -> bool {
+    *number == 0
+}
+
+/// A column of the result with this cursor that may be null.
+pub(super) fn read_column<T: DeserializeOwned>(
+    stored: Option<&[u8]>,
+    cursor: u64,
+) -> anyhow::Result<Option<T>> {
+    stored.map(|bytes| read_document(bytes, || Subject::Result(cursor))).transpose()
 }
 
 /// What the result of a battle with objectives adds.
@@ -92,19 +116,23 @@ struct Score {
     points: u32,
 }
 
-impl Scores {
-    pub(super) fn read(stored: Option<&[u8]>, cursor: u64) -> anyhow::Result<Option<Self>> {
-        let Some(bytes) = stored else { return Ok(None) };
-        let Scoreboard { scores, decided_by } = read_document(bytes, || Subject::Result(cursor))?;
+impl From<Scoreboard> for Scores {
+    fn from(Scoreboard { scores, decided_by }: Scoreboard) -> Self {
         let scores = scores.into_iter().map(|(team, points)| Score { team, points }).collect();
-        Ok(Some(Self { scores, decided_by }))
+        Self { scores, decided_by }
+    }
+}
+
+impl Scores {
+    pub(crate) fn by_team(&self) -> Vec<(Team, u32)> {
+        self.scores.iter().map(|score| (score.team, score.points)).collect()
     }
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Participant {
-    account: String,
-    team: u32,
+    pub(crate) account: String,
+    pub(crate) team: u32,
 }
 
 #[derive(Serialize)]

@@ -13,6 +13,8 @@ pub(crate) enum Mended {
         log: Vec<u8>,
         progress: Vec<u8>,
         seated: Vec<String>,
+        /// If so it seats nobody, and is due at once.
+        by_mail: bool,
     },
     /// An NPC or a pile names its location, which is then opened anew.
     Holder {

@@ -233,6 +233,8 @@ fn finished(battle: u64) -> Commit {
     let (outcome, players) =
         (Outcome { ending: Ending::QUIET, winner: None }, vec![("user:a".into(), 1)]);
     let result = Some(BattleResult {
+        details: None,
+        finished_ms: crate::clock::unix_ms(),
         battle: BattleId(battle),
         place: "duel".into(),
         outcome,
@@ -361,8 +363,14 @@ fn what_is_set_aside_is_kept_whole_and_can_be_put_back_once(mut rig: Rig) {
     assert!(rig.store.take_rooms(&[id]).unwrap().is_empty());
     assert!(is_permanent(&rig.store.fetch_character("ann").unwrap_err()));
 
-    let arena =
-        Mended::Arena { id, state: "mended".into(), log, progress, seated: vec!["bob".into()] };
+    let arena = Mended::Arena {
+        by_mail: false,
+        id,
+        state: "mended".into(),
+        log,
+        progress,
+        seated: vec!["bob".into()],
+    };
     rig.store.put_back(room.number, &arena).unwrap();
     assert!(rig.store.put_back(room.number, &arena).is_err());
     assert_eq!(rig.store.orphaned_rooms(10).unwrap(), [id]);

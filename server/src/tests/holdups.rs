@@ -51,7 +51,7 @@ fn ann_and_absent_bob(stage: &mut Stage) -> Vec<String> {
 fn arrange(stage: &mut Stage, id: u64, accounts: &[String]) -> bool {
     let players: Vec<_> = accounts.iter().map(|account| json!({ "account": account })).collect();
     let order = serde_json::from_value(json!({ "mode": "duel", "players": players })).unwrap();
-    let is_made = stage.hub.arrange(BattleId(id), &order).is_ok();
+    let is_made = stage.hub.arrange(stage.now, (BattleId(id), String::new()), &order).is_ok();
     stage.run(200);
     is_made
 }

@@ -66,8 +66,12 @@ pub(crate) fn config(folder: Option<&FilePath>, settings: &[&str]) -> Arc<Config
 }
 
 fn start_server(config: &Arc<Config>, store: &mut Sqlite, entropy: &mut Entropy) -> (Hub, Rooms) {
-    let mut hub =
-        Hub::new(config.clone(), ServerKey::from_secret([7; 32]), entropy.fork(), || TODAY);
+    let mut hub = Hub::new(
+        config.clone(),
+        ServerKey::from_secret([7; 32]),
+        entropy.fork(),
+        (|| TODAY, TODAY * 1000),
+    );
     hub.restore(load_all_rooms(store, config, entropy).unwrap());
     (hub, Rooms::new(RoomSettings::of(&config.settings, TODAY * 1000)))
 }
@@ -91,7 +95,7 @@ impl Stage {
             self.config.clone(),
             ServerKey::from_secret([7; 32]),
             self.entropy.fork(),
-            || TODAY,
+            (|| TODAY, TODAY * 1000),
         );
         self.clients
             .iter_mut()

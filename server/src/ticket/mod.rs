@@ -5,6 +5,7 @@ mod key;
 mod key_set;
 mod own_keys;
 mod pem_file;
+mod privileges;
 mod provider;
 mod rejection;
 #[cfg(test)]
@@ -13,6 +14,7 @@ mod token;
 
 pub(crate) use jwks::Jwks;
 pub(crate) use key_set::KeySet;
+pub(crate) use privileges::Privileges;
 pub(crate) use provider::{KeySource, MAX_PROVIDER_ID, Provider};
 pub(crate) use rejection::{Cause, Rejection};
 
@@ -63,6 +65,7 @@ pub(crate) struct Holder {
     pub(crate) account: String,
     /// As the ticket has it, which may be unfit to show.
     pub(crate) name: Option<String>,
+    pub(crate) privileges: Privileges,
 }
 
 impl Keyring {
@@ -120,7 +123,11 @@ impl Keyring {
             return Err(token.unexpected(Cause::Issuer, "iss", format_args!("{own:?}")));
         }
         token.check_claims(std::slice::from_ref(&self.audience), date)?;
-        Ok(Holder { account: token.user_account()?, name: token.text("name").map(str::to_owned) })
+        Ok(Holder {
+            account: token.user_account()?,
+            name: token.text("name").map(str::to_owned),
+            privileges: token.privileges(),
+        })
     }
 
     /// Signs with the key called `key`, or else with the first that can sign.

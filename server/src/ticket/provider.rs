@@ -63,7 +63,11 @@ impl Provider {
                 // An id has no colon, so no subject can pass for another provider's.
                 format!("idp:{}:{}", self.id, token.subject()?)
             };
-            Ok(Holder { account, name: token.text(&self.name_claim).map(str::to_owned) })
+            Ok(Holder {
+                account,
+                name: token.text(&self.name_claim).map(str::to_owned),
+                privileges: Default::default(),
+            })
         });
         holder.map_err(|Rejection { cause, why }| cause.because(format_args!("{}: {why}", self.id)))
     }

@@ -135,7 +135,11 @@ fn accounts_stay_when_a_key_moves_to_a_provider() {
     let moved = provider("a", "jwks_file = 'a', user_accounts = true, name_claim = 'nickname'");
     let keyring = load(&format!("guests = false\nproviders = [{moved}]"), &[("a", &signer.set())]);
     let ticket = signer.sign(json!({ "name": "ann@example.com", "nickname": "Ann" }));
-    let expected = Holder { account: "user:auth0|1".into(), name: Some("Ann".into()) };
+    let expected = Holder {
+        account: "user:auth0|1".into(),
+        name: Some("Ann".into()),
+        privileges: Default::default(),
+    };
     assert_eq!(keyring.unwrap().verify(&ticket, NOW).unwrap(), expected);
 }
 

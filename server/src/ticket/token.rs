@@ -8,7 +8,7 @@ use wego_protocol::limits::is_plain_text;
 
 use super::key::{Key, algorithm_called};
 use super::rejection::quote;
-use super::{Cause, MAX_KEYS, MAX_SUBJECT_CHARS, Rejection};
+use super::{Cause, MAX_KEYS, MAX_SUBJECT_CHARS, Privileges, Rejection};
 
 /// What tickets' dates are judged by.
 #[derive(Clone, Copy)]
@@ -130,6 +130,14 @@ impl<'a> Token<'a> {
             let wanted = format!("a string of 1 to {MAX_SUBJECT_CHARS} plain characters");
             self.unexpected(Cause::Subject, "sub", wanted)
         })
+    }
+
+    /// A backend may have had claims of these names for its own ends, so one that does not fit is
+    /// left out, and the ticket is still good.
+    pub(super) fn privileges(&self) -> Privileges {
+        let claim = |name: &str| self.claims.get(name).cloned().unwrap_or_default();
+        let rating = serde_json::from_value(claim("rating")).unwrap_or_default();
+        Privileges { staff: claim("staff") == true, rating }
     }
 
     /// His account among those of the host's own backend, where `bot` marks one that may be purged.

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use wego_protocol::{Cell, FireMode, Gait, Ground, Millis, Pose, Posture, Standing, Stats};
 use wego_sim::Grid;
 
-use super::{Gear, Goal, Item, ItemKind, PastEnding, Pile, Score};
+use super::{Gear, Goal, Item, ItemKind, PastEnding, Pile, Score, Vantage};
 use crate::json::id::{HexId, Id};
 use crate::json::order::JsonOrder;
 use crate::json::written::Written;
@@ -30,7 +30,7 @@ shapes! {
         players: Vec<Player>,
         /// The next round to be played. Round 0 is the deployment.
         round: u32,
-        /// `planning`, `playback`, `travelling` or `over`.
+        /// `planning`, `playback`, `travelling`, `watching` or `over`.
         phase: &'static str,
         /// Until the phase ends. Null with no timer.
         ms_left: Option<u64>,
@@ -64,6 +64,14 @@ shapes! {
         /// Those that his side may know.
         scores: Vec<Score>,
         hazards: Vec<Hazard>,
+        /// `leave` then only puts it away.
+        by_mail: bool,
+        /// Null unless he is a spectator.
+        vantage: Option<Vantage>,
+        /// He has given his leave to watch his side's view.
+        allows_watching: bool,
+        /// All of his side have.
+        open_to_spectators: bool,
     }
 
     struct Player {

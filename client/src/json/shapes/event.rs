@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Ending, Film, Loss, Offer};
-use crate::json::id::Id;
+use super::{Ending, Film, ListedBattle, Loss, Offer, PastBattle, Rank};
+use crate::json::id::{HexId, Id};
 use crate::json::written::Written;
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -38,7 +38,7 @@ pub(in crate::json) enum Event {
     Readiness,
     /// A round has been played.
     RoundPlayed { round: u32, film: Written<Film> },
-    /// One round was played while the connection was lost.
+    /// A round was played while he was away. In a match by mail there can be several, oldest first.
     RoundMissed { round: u32, film: Written<Film> },
     /// Time has passed in a location.
     Passed { film: Written<Film> },
@@ -77,4 +77,24 @@ pub(in crate::json) enum Event {
     Died,
     /// His corpses have changed.
     Corpses,
+    /// His matches by mail, or his entries, have changed.
+    Matches,
+    /// A page of the battles that he may watch, newest first.
+    Battles { battles: Vec<ListedBattle> },
+    /// Who of his side allows spectators has changed.
+    Watchable,
+    /// A page of his past battles, newest first.
+    History { results: Vec<PastBattle> },
+    /// The replay that he asked for. It is in his profile too, if he has one.
+    ReplayFetched {
+        battle: HexId,
+        /// In base64.
+        replay_file: Option<String>,
+    },
+    /// A page of a leaderboard, with his own rank if he has one.
+    Leaderboard { mode: String, ranks: Vec<Rank>, own: Option<Rank> },
+    /// Whom he has muted has changed.
+    Muted,
+    /// His report of this player is with the host.
+    Reported { name: String },
 }

@@ -7,7 +7,8 @@ use wego_sim::Grid;
 
 use super::battle::GridName;
 use super::{
-    Battle, Companion, Corpse, Death, Decider, HireClass, Joining, ModeSide, Replay, Score, Ware,
+    Battle, Companion, Corpse, Death, Decider, HireClass, Joining, MailEntry, MailMatch, ModeSide,
+    Replay, Score, Ware,
 };
 use crate::json::id::{HexId, Id};
 use crate::json::written::Written;
@@ -45,6 +46,12 @@ shapes! {
         company: Vec<Companion>,
         death: Option<Death>,
         corpses: Vec<Corpse>,
+        /// His matches by mail. Those in which it is his turn come first.
+        matches: Written<Vec<MailMatch>>,
+        /// By mail: places in queues, and challenges, that wait for others.
+        entries: Written<Vec<MailEntry>>,
+        /// The names of those whose chat he does not get.
+        muted: Vec<String>,
     }
 
     struct Connection {
@@ -94,6 +101,13 @@ shapes! {
         /// What a squad can be built from.
         classes: Vec<HireClass>,
         shop: Vec<Ware>,
+        /// Null if it is the server's usual.
+        planning_ms: Option<u32>,
+        /// Whether rounds wait for players who are not connected.
+        by_mail: bool,
+        rated: bool,
+        /// Whether it can have spectators.
+        spectators: bool,
     }
 
     struct Squad {
@@ -125,6 +139,8 @@ shapes! {
         invited: Option<Vec<String>>,
         /// Until the computer takes a queue's free seats.
         fills_in_ms: Option<u64>,
+        /// By mail: the entry, which waits while he is away. `leave` puts it away, and `cancel` ends it.
+        entry: Option<HexId>,
     }
 
     struct Member {

@@ -26,6 +26,7 @@ mod event;
 mod film;
 mod gear;
 mod goals;
+mod ladder;
 mod lobby;
 mod world;
 
@@ -34,5 +35,6 @@ pub(super) use self::event::*;
 pub(super) use self::film::*;
 pub(super) use self::gear::*;
 pub(super) use self::goals::*;
+pub(super) use self::ladder::*;
 pub(super) use self::lobby::*;
 pub(super) use self::world::*;

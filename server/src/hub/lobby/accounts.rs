@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use wego_content::game::Spectators;
 use wego_protocol::net::PeerId;
 use wego_protocol::{BattleId, Edition, Seat, ServerMessage};
 
@@ -10,31 +11,77 @@ use super::lineup::Lineup;
 use super::names::Names;
 use super::outbox::{ClusterRequest, Outbox};
 use super::party::Code;
+use crate::ticket::Privileges;
 
 /// Those who are connected or have a place.
 #[derive(Default)]
 pub(in crate::hub) struct Accounts {
     known: HashMap<Arc<str>, Account>,
     names: Names,
+    /// Visits that have ended since they were last taken.
+    left: Vec<(Arc<str>, Visit)>,
 }
 
 pub(in crate::hub) struct Account {
     /// As others see it.
     pub(in crate::hub) name: String,
     pub(in crate::hub) peer: Option<PeerId>,
-    /// Of the client that he last logged in with.
-    pub(in crate::hub) instance: u64,
-    /// Of that client.
-    pub(in crate::hub) edition: Edition,
+    /// The one that he last logged in with.
+    pub(in crate::hub) client: Client,
     pub(in crate::hub) place: Place,
+    /// The accounts whose chat he does not want.
+    pub(in crate::hub) muted: Vec<String>,
     /// That of his last arena.
     lineup: Option<Arc<Lineup>>,
+}
+
+/// What a login has said and proved.
+#[derive(Clone)]
+pub(in crate::hub) struct Client {
+    /// Tells one running client from another on the same account.
+    pub(in crate::hub) instance: u64,
+    pub(in crate::hub) edition: Edition,
+    /// `None` for a guest.
+    pub(in crate::hub) ticket: Option<Box<Privileges>>,
+}
+
+impl Client {
+    pub(in crate::hub) fn may_watch(&self, allowed: Spectators) -> bool {
+        allowed
+            >= match &self.ticket {
+                Some(ticket) if ticket.staff => Spectators::Staff,
+                Some(_) => Spectators::SignedIn,
+                None => Spectators::Anyone,
+            }
+    }
+
+    pub(in crate::hub) fn rating_in(&self, mode: &str) -> Option<i32> {
+        self.ticket.as_ref()?.rating_in(mode)
+    }
+}
+
+/// A place that he has only while he is connected, and gives up by asking for any other.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::hub) enum Visit {
+    /// The store is at work on the request with this number.
+    Asking {
+        number: u64,
+        is_cancelled: bool,
+    },
+    /// A place in a queue by mail, or a challenge.
+    Entry(BattleId),
+    /// He waits for this room to be read from the store.
+    Waking(BattleId),
+    Match(BattleId, Seat),
+    Watching(BattleId),
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::hub) enum Place {
     Idle,
+    Queue(Code),
     Party(Code),
+    Visiting(Visit),
     Arena(BattleId, Seat),
     /// In a location or on his way to it. If `leaving`, he is idle once he is out of it.
     World {
@@ -48,6 +95,7 @@ impl Place {
     pub(in crate::hub) fn room(self) -> Option<BattleId> {
         match self {
             Self::Arena(room, _) | Self::World { location: room, leaving: false } => Some(room),
+            Self::Visiting(Visit::Match(room, _)) => Some(room),
             _ => None,
         }
     }
@@ -73,25 +121,38 @@ impl Accounts {
 
     /// One who is not known yet is held to it when he logs in.
     pub(in crate::hub) fn edition_of(&self, account: &str) -> Edition {
-        self.get(account).map_or(Edition::LATEST, |known| known.edition)
+        self.get(account).map_or(Edition::LATEST, |known| known.client.edition)
     }
 
-    /// He keeps his place.
+    pub(in crate::hub) fn name_of(&self, account: &str) -> Option<String> {
+        self.get(account).map(|known| known.name.clone())
+    }
+
+    /// The one who goes by this name now.
+    pub(in crate::hub) fn called(&self, name: &str) -> Option<&Arc<str>> {
+        self.names.owner_of(name)
+    }
+
+    /// He keeps his place, unless it is a visit.
     pub(super) fn connect(
         &mut self,
         account: Arc<str>,
         name: String,
         peer: PeerId,
-        (instance, edition): (u64, Edition),
+        client: Client,
     ) {
+        if matches!(self.place_of(&account), Place::Visiting(_)) {
+            self.set_place(&account, Place::Idle);
+        }
         let place = self.place_of(&account);
-        if matches!(place, Place::Idle | Place::Party(_)) {
+        if matches!(place, Place::Idle | Place::Queue(_) | Place::Party(_)) {
             self.names.release(&account);
         }
         let name = self.names.take(&account, &name);
-        let lineup = self.lineup_of(&account).cloned();
+        let (lineup, muted) =
+            self.known.remove(&account).map(|it| (it.lineup, it.muted)).unwrap_or_default();
         self.known
-            .insert(account, Account { name, peer: Some(peer), instance, edition, place, lineup });
+            .insert(account, Account { name, peer: Some(peer), client, place, muted, lineup });
     }
 
     /// Says false for a session that was taken over, and so no longer speaks for its account.
@@ -109,19 +170,29 @@ impl Accounts {
             let absent = Account {
                 name,
                 peer: None,
-                instance: 0,
-                edition: Edition::LATEST,
+                client: Client { instance: 0, edition: Edition::LATEST, ticket: None },
                 place: Place::Idle,
+                muted: Vec::new(),
                 lineup: None,
             };
             self.known.insert(account, absent);
         }
     }
 
-    pub(super) fn set_place(&mut self, account: &str, place: Place) {
-        if let Some(known) = self.known.get_mut(account) {
-            known.place = place;
+    pub(in crate::hub) fn set_place(&mut self, account: &str, place: Place) {
+        let before =
+            self.known.get_mut(account).map(|known| std::mem::replace(&mut known.place, place));
+        if let Some(Place::Visiting(visit)) = before {
+            self.left.push((account.into(), visit));
         }
+    }
+
+    pub(in crate::hub) fn set_muted(&mut self, account: &str, muted: Vec<String>) {
+        self.known.get_mut(account).into_iter().for_each(|known| known.muted.clone_from(&muted));
+    }
+
+    pub(in crate::hub) fn take_ended_visits(&mut self) -> Vec<(Arc<str>, Visit)> {
+        std::mem::take(&mut self.left)
     }
 
     pub(super) fn lineup_of(&self, account: &str) -> Option<&Arc<Lineup>> {
@@ -152,6 +223,10 @@ impl Accounts {
 
     pub(super) fn remove(&mut self, account: &str) -> Option<Account> {
         self.names.release(account);
-        self.known.remove(account)
+        let known = self.known.remove(account)?;
+        if let Place::Visiting(visit) = known.place {
+            self.left.push((account.into(), visit));
+        }
+        Some(known)
     }
 }

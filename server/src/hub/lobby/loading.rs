@@ -20,7 +20,7 @@ pub(super) struct Loading {
     /// For a server that is alone: whether a room may be missing.
     must_look: bool,
     /// While anything is set aside, the host can put an arena back at any time.
-    has_set_aside: bool,
+    set_aside: u64,
     next_look: Moment,
 }
 
@@ -43,12 +43,14 @@ impl Loading {
         self.must_look = true;
     }
 
-    pub(super) fn note_set_aside(&mut self, count: u64) {
-        self.must_look |= std::mem::replace(&mut self.has_set_aside, count > 0);
+    /// Says whether there is less than before.
+    pub(super) fn note_set_aside(&mut self, count: u64) -> bool {
+        self.must_look |= self.set_aside > 0;
+        std::mem::replace(&mut self.set_aside, count) > count
     }
 
     pub(super) fn next_deadline(&self) -> Moment {
-        if self.must_look || self.has_set_aside { self.next_look } else { Moment::NEVER }
+        if self.must_look || self.set_aside > 0 { self.next_look } else { Moment::NEVER }
     }
 
     /// Asks which arenas have no server.

@@ -1,24 +1,19 @@
-//! Gathers parties, for quick matches and private rooms, until their battles can start.
+//! Gathers the parties of private rooms, until their battles can start.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use wego_content::game::{Mode, Modes};
+use wego_content::game::Modes;
 use wego_protocol::net::{Entropy, Moment, Timers};
-use wego_protocol::{BattleId, Reason, ServerExtras, ServerMessage, WaitingRoom};
+use wego_protocol::{BattleId, Reason, ServerExtras, ServerMessage};
 
 use super::accounts::{Accounts, Place};
 use super::outbox::{ClusterRequest, Outbox};
 use super::party::{Choice, Code, Party};
 
-/// How often a queue that is short of players looks for them on other servers.
-const LOOK_MS: u64 = 1000;
-
 pub(in crate::hub) struct Matchmaking {
     entropy: Entropy,
     parties: BTreeMap<Code, Gathering>,
-    /// By mode: the queue that takes new players.
-    queues: BTreeMap<String, Code>,
     /// By battle: the private room of its rematch.
     rematches: BTreeMap<BattleId, Code>,
     timers: Timers<Code>,
@@ -30,12 +25,10 @@ pub(in crate::hub) struct Matchmaking {
 
 struct Gathering {
     party: Party,
-    /// When a private room is given up, or a queue is filled with computer squads.
+    /// When a private room is given up.
     deadline: Moment,
     /// It would have started, but for a drain.
     postponed: bool,
-    /// When a queue next asks whether another server has one for its mode.
-    next_look: Moment,
     /// The name under which other servers can find it.
     listing: Option<String>,
 }
@@ -44,14 +37,10 @@ pub(super) fn room_listing(code: Code) -> String {
     format!("code/{code}")
 }
 
-fn queue_listing(mode: &str) -> String {
-    format!("queue/{mode}")
-}
-
 impl Matchmaking {
     pub(super) fn new(entropy: Entropy) -> Self {
-        let (parties, queues, rematches, timers, started) = Default::default();
-        Self { entropy, parties, queues, rematches, timers, draining: false, started }
+        let (parties, rematches, timers, started) = Default::default();
+        Self { entropy, parties, rematches, timers, draining: false, started }
     }
 
     pub(in crate::hub) fn parties(&self) -> impl Iterator<Item = (Code, &Party)> {
@@ -62,37 +51,19 @@ impl Matchmaking {
         self.parties.get(&code).map(|gathering| &gathering.party).filter(|party| party.is_private())
     }
 
-    pub(super) fn queue(&self, mode: &str) -> Option<(Code, &Party)> {
-        let code = *self.queues.get(mode)?;
-        Some((code, &self.parties.get(&code)?.party))
-    }
-
-    /// When the computer takes a queue's free seats.
-    pub(super) fn fills_at(&self, code: Code) -> Option<Moment> {
-        self.parties.get(&code).map(|queue| queue.deadline).filter(|at| *at != Moment::NEVER)
-    }
-
     pub(super) fn rematch(&self, battle: BattleId) -> Option<(Code, &Party)> {
         let code = *self.rematches.get(&battle)?;
         Some((code, self.private_room(code)?))
     }
 
-    /// Private rooms, and full queues that a drain holds back.
     pub(super) fn room_count(&self) -> usize {
-        self.parties.len() - self.queues.len()
+        self.parties.len()
     }
 
-    pub(super) fn queued_players(&self) -> usize {
-        let size = |party: &Party| if party.is_private() { 0 } else { party.members().len() };
-        if self.draining {
-            self.parties().map(|(_, party)| size(party)).sum()
-        } else {
-            self.queues
-                .keys()
-                .filter_map(|mode| self.queue(mode))
-                .map(|(_, queue)| size(queue))
-                .sum()
-        }
+    /// Those who would play the computer, but for a drain.
+    pub(super) fn held_back(&self) -> Vec<Arc<str>> {
+        let parties = self.parties.values().take(if self.draining { usize::MAX } else { 0 });
+        parties.filter(|it| !it.party.is_private()).flat_map(|it| it.party.accounts()).collect()
     }
 
     pub(in crate::hub) fn is_draining(&self) -> bool {
@@ -107,24 +78,7 @@ impl Matchmaking {
         std::mem::take(&mut self.started)
     }
 
-    /// At `fill_at`, the computer takes its free seats.
-    pub(super) fn open_queue(
-        &mut self,
-        now: Moment,
-        mode: Arc<Mode>,
-        fill_at: Moment,
-        in_cluster: bool,
-    ) -> Code {
-        let (code, party) = (self.new_code(), Party::new(mode, false));
-        let next_look = if in_cluster { now + LOOK_MS } else { Moment::NEVER };
-        self.queues.insert(party.mode().info.name.clone(), code);
-        let queue =
-            Gathering { party, deadline: fill_at, postponed: false, next_look, listing: None };
-        self.parties.insert(code, queue);
-        code
-    }
-
-    /// For any party but a queue. Other servers can find a private one.
+    /// Other servers can find a private one.
     pub(super) fn open_room(
         &mut self,
         party: Party,
@@ -132,20 +86,11 @@ impl Matchmaking {
         outbox: &mut Outbox,
     ) -> Code {
         let code = self.new_code();
-        let (next_look, listing) = (Moment::NEVER, party.is_private().then(|| room_listing(code)));
+        let listing = party.is_private().then(|| room_listing(code));
         listing.iter().for_each(|listing| outbox.request(ClusterRequest::List(listing.clone())));
         self.rematches.extend(party.lineup().map(|lineup| (lineup.battle, code)));
-        self.parties
-            .insert(code, Gathering { party, deadline, postponed: false, next_look, listing });
+        self.parties.insert(code, Gathering { party, deadline, postponed: false, listing });
         code
-    }
-
-    /// This server has the mode's listing now. It is given up with the queue, or at once if that is gone.
-    pub(super) fn queue_was_listed(&mut self, mode: &str, outbox: &mut Outbox) {
-        match self.queues.get(mode).and_then(|code| self.parties.get_mut(code)) {
-            Some(queue) => queue.listing = Some(queue_listing(mode)),
-            None => outbox.request(ClusterRequest::Unlist(queue_listing(mode))),
-        }
     }
 
     /// Seats a newcomer, or changes what a member has chosen.
@@ -187,7 +132,7 @@ impl Matchmaking {
         self.after_change(code, accounts, outbox);
     }
 
-    /// For a member who has gone or come back. A queue keeps no place: a client asks again.
+    /// For a member who has gone or come back. Only a private room keeps his place.
     pub(super) fn keep_place(
         &mut self,
         code: Code,
@@ -213,7 +158,7 @@ impl Matchmaking {
     pub(super) fn start(&mut self, code: Code, accounts: &mut Accounts, outbox: &mut Outbox) {
         if self.draining {
             self.parties.entry(code).and_modify(|gathering| gathering.postponed = true);
-            self.queues.retain(|_, queue| *queue != code);
+
             self.after_change(code, accounts, outbox);
         } else if let Some(mut party) = self.disband(code, accounts, outbox) {
             party.take_absent().iter().for_each(|account| accounts.make_idle(account, outbox));
@@ -256,19 +201,9 @@ impl Matchmaking {
         while let Some(code) = self.timers.pop_due(now) {
             let Some(gathering) = self.parties.get_mut(&code) else { continue };
             let expired = gathering.deadline <= now;
-            if gathering.party.is_private() {
-                let leavers =
-                    gathering.party.take_overdue(if expired { Moment::NEVER } else { now });
-                leavers.iter().for_each(|account| accounts.make_idle(account, outbox));
-                self.after_change(code, accounts, outbox);
-            } else if expired {
-                self.start(code, accounts, outbox);
-            } else {
-                gathering.next_look = now + LOOK_MS;
-                let mode = gathering.party.mode().info.name.clone();
-                outbox.request(ClusterRequest::FindQueue { listing: queue_listing(&mode), mode });
-                self.after_change(code, accounts, outbox);
-            }
+            let leavers = gathering.party.take_overdue(if expired { Moment::NEVER } else { now });
+            leavers.iter().for_each(|account| accounts.make_idle(account, outbox));
+            self.after_change(code, accounts, outbox);
         }
     }
 
@@ -284,11 +219,11 @@ impl Matchmaking {
     /// Sets a party's timer, and tells a private room's members who is in it. An empty party ends.
     fn after_change(&mut self, code: Code, accounts: &Accounts, outbox: &mut Outbox) {
         let found = self.parties.get(&code).filter(|gathering| gathering.party.members().len() > 0);
-        let Some(Gathering { party, deadline, postponed, next_look, .. }) = found else {
+        let Some(Gathering { party, deadline, postponed, .. }) = found else {
             self.disband(code, accounts, outbox);
             return;
         };
-        let deadline = if *postponed { Moment::NEVER } else { *deadline.min(next_look) };
+        let deadline = if *postponed { Moment::NEVER } else { *deadline };
         self.timers.set(code, deadline.min(party.next_deadline()));
         if party.is_private() {
             tell_members(code, party, accounts, outbox);
@@ -296,9 +231,14 @@ impl Matchmaking {
         party.lineup().iter().for_each(|it| it.offer(&party.accounts(), accounts, outbox));
     }
 
-    fn disband(&mut self, code: Code, accounts: &Accounts, outbox: &mut Outbox) -> Option<Party> {
+    pub(super) fn disband(
+        &mut self,
+        code: Code,
+        accounts: &Accounts,
+        outbox: &mut Outbox,
+    ) -> Option<Party> {
         self.timers.set(code, Moment::NEVER);
-        self.queues.retain(|_, queue| *queue != code);
+
         let Gathering { party, listing, .. } = self.parties.remove(&code)?;
         listing.into_iter().for_each(|listing| outbox.request(ClusterRequest::Unlist(listing)));
         if let Some(lineup) = party.lineup() {
@@ -310,8 +250,6 @@ impl Matchmaking {
 }
 
 fn tell_members(code: Code, party: &Party, accounts: &Accounts, outbox: &mut Outbox) {
-    let players: Vec<_> =
-        party.members().map(|(_, seat)| party.player_in(seat, accounts)).collect();
     let mut extras = ServerExtras::default();
     extras.picks = party.picks();
     extras.invited = party.lineup().map(|lineup| {
@@ -319,9 +257,9 @@ fn tell_members(code: Code, party: &Party, accounts: &Accounts, outbox: &mut Out
         invited.iter().map(|known| known.name.clone()).collect()
     });
     for (account, seat) in party.members() {
-        let (code, mode) = (code.to_string(), party.mode().info.name.clone());
-        let room = WaitingRoom { code, mode, players: players.clone(), seat };
-        let waiting = ServerMessage::Waiting { room };
+        let waiting = ServerMessage::Waiting {
+            room: party.as_told_to(seat, code.to_string(), &|it| accounts.name_of(it)),
+        };
         outbox.send_with(accounts.peer_of(account), waiting, extras.clone());
     }
 }

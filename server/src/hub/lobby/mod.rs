@@ -8,13 +8,17 @@ mod matchmaking;
 mod missed;
 mod names;
 mod outbox;
+pub(crate) mod pairing;
 mod party;
+mod queues;
 mod seating;
 mod travellers;
 
-pub(super) use accounts::Place;
+pub(super) use accounts::{Client, Place, Visit};
+pub(super) use arenas::Arrangement;
+pub(super) use names::Names;
 pub(super) use outbox::ClusterRequest;
-pub(super) use party::Party;
+pub(super) use party::{Choice, MailCode, NameOf, Party, check_party, check_wish};
 pub(super) use travellers::NO_ROOM;
 
 use std::net::SocketAddr;
@@ -35,10 +39,11 @@ use self::matchmaking::Matchmaking;
 use self::missed::Missed;
 use self::outbox::Outbox;
 use self::party::Code;
+use self::queues::Queues;
 use self::seating::Seating;
 use self::travellers::Travellers;
-use crate::metrics::{ARENAS, LOCATIONS, QUEUED, ROOMS};
-use crate::room::{Arrival, Command, Commands, refusal};
+use crate::metrics::{ARENAS, LOCATIONS, MAIL_AWAKE, QUEUED, ROOMS};
+use crate::room::{Arrival, Command, Commands, NewMail, StoredArena, refusal};
 use crate::settings::Config;
 
 pub(super) struct Lobby {
@@ -49,6 +54,7 @@ pub(super) struct Lobby {
     in_cluster: bool,
     accounts: Accounts,
     matchmaking: Matchmaking,
+    queues: Queues,
     arenas: Arenas,
     missed: Missed,
     travellers: Travellers,
@@ -61,6 +67,7 @@ impl Lobby {
         Self {
             arenas: Arenas::new(config.settings.dice(0, &mut entropy)),
             matchmaking: Matchmaking::new(entropy.fork()),
+            queues: Queues::new(entropy.fork(), config.settings.speed()),
             config,
             ids: entropy,
             in_cluster: false,
@@ -78,6 +85,14 @@ impl Lobby {
 
     pub(super) fn accounts(&self) -> &Accounts {
         &self.accounts
+    }
+
+    pub(super) fn accounts_mut(&mut self) -> &mut Accounts {
+        &mut self.accounts
+    }
+
+    pub(super) fn queues(&self) -> &Queues {
+        &self.queues
     }
 
     pub(super) fn matchmaking(&self) -> &Matchmaking {
@@ -103,13 +118,14 @@ impl Lobby {
 
     pub(super) fn next_deadline(&self) -> Moment {
         let look = if self.in_cluster { Moment::NEVER } else { self.loading.next_deadline() };
-        self.matchmaking.next_deadline().min(look)
+        let queues = self.queues.next_deadline(self.matchmaking.is_draining());
+        self.matchmaking.next_deadline().min(queues).min(look)
     }
 
     /// Whether he can be given a seat in a new battle.
     pub(super) fn is_free(&self, account: &str) -> bool {
         match self.accounts.place_of(account) {
-            Place::Idle | Place::Party(_) => true,
+            Place::Idle | Place::Queue(_) | Place::Party(_) | Place::Visiting(_) => true,
             Place::Arena(battle, _) => self.arenas.is_over(battle),
             Place::World { .. } => false,
         }
@@ -118,7 +134,7 @@ impl Lobby {
     /// The least that a client must know to go on from where he is.
     pub(super) fn edition_needed(&self, account: &str) -> Edition {
         let needed = match self.accounts.place_of(account) {
-            Place::Idle => None,
+            Place::Idle | Place::Queue(_) | Place::Visiting(_) => None,
             Place::Party(code) => {
                 self.matchmaking.private_room(code).map(|room| room.mode().edition)
             }
@@ -149,6 +165,11 @@ impl Lobby {
             self.matchmaking.wake(now, &mut self.accounts, &mut self.outbox);
             self.open_battles_and_count();
         }
+        self.pair(now);
+    }
+
+    pub(super) fn set_rating(&mut self, now: Moment, account: &Arc<str>, mode: &str, rating: i32) {
+        self.queues.set_rating(now, mode, account, rating);
     }
 
     pub(super) fn join_cluster(&mut self) {
@@ -157,6 +178,7 @@ impl Lobby {
 
     pub(super) fn reconfigure(&mut self, config: Arc<Config>) {
         self.matchmaking.reload(&config.game.modes);
+        self.queues.reload(&config.game.modes);
         self.travellers.reconfigure(&config, &mut self.outbox);
         self.config = config;
         if !self.in_cluster {
@@ -180,19 +202,37 @@ impl Lobby {
         peers.into_iter().for_each(|peer| self.outbox.send(Some(peer), message.clone()));
     }
 
-    /// `client` is its instance and its edition.
+    /// `place_anew` must follow.
     pub(super) fn connect(
         &mut self,
-        account: Arc<str>,
+        account: &Arc<str>,
         name: String,
         peer: PeerId,
-        client: (u64, Edition),
+        client: Client,
     ) {
         self.accounts.connect(account.clone(), name, peer, client);
-        if let Some(debrief) = self.missed.take(&account) {
+        if let Some(debrief) = self.missed.take(account) {
             self.tell_missed(Some(peer), *debrief);
         }
-        self.note_connection(&account, Some(peer), Moment::NEVER);
+    }
+
+    /// Tells one who has logged in where he is.
+    pub(super) fn place_anew(&mut self, account: &Arc<str>) {
+        self.note_connection(account, self.accounts.peer_of(account), Moment::NEVER);
+    }
+
+    /// Says whether he can ask for another place. A visit, or a battle that is over, is given up for it.
+    pub(super) fn make_way(&mut self, account: &str) -> bool {
+        match self.accounts.place_of(account) {
+            Place::Visiting(_) => self.accounts.set_place(account, Place::Idle),
+            Place::Arena(battle, _) if self.arenas.is_over(battle) => self.unseat(account),
+            _ => {}
+        }
+        self.accounts.place_of(account) == Place::Idle
+    }
+
+    pub(super) fn make_idle(&mut self, account: &str) {
+        self.accounts.make_idle(account, &mut self.outbox);
     }
 
     pub(super) fn disconnect(&mut self, now: Moment, account: &Arc<str>, peer: PeerId) {
@@ -210,22 +250,19 @@ impl Lobby {
         extras: &ClientExtras,
     ) -> Result<(), Reason> {
         use ClientMessage::{
-            Cancel, Choose, CreateRoom, EnterWorld, JoinRoom, Leave, PlayComputer, QuickMatch,
-            Rematch, StartRoom,
+            Cancel, Choose, CreateRoom, EnterWorld, JoinRoom, Leave, PlayComputer, QueueParty,
+            QuickMatch, Rematch, StartRoom,
         };
         let wants_seat =
             matches!(message, QuickMatch { .. } | CreateRoom { .. } | JoinRoom { .. } | EnterWorld)
                 || matches!(message, PlayComputer { .. } | Rematch { .. });
-        if wants_seat
-            && let Place::Arena(battle, _) = self.accounts.place_of(account)
-            && self.arenas.is_over(battle)
-        {
-            self.unseat(account);
+        if wants_seat {
+            self.make_way(account);
         }
         let (accounts, outbox) = (&mut self.accounts, &mut self.outbox);
         match (message, accounts.place_of(account)) {
             (QuickMatch { mode, squad }, Place::Idle) => {
-                self.seat(now, account, |it| it.quick_match(mode, squad, extras.team_wanted))?
+                self.seat(now, account, |it| it.quick_match(mode, squad, extras))?
             }
             (CreateRoom { mode, squad }, Place::Idle) => {
                 self.seat(now, account, |it| it.create_room(mode, squad))?
@@ -266,8 +303,11 @@ impl Lobby {
             _ if wants_seat => return Err(Reason::ALREADY_SEATED),
             (Cancel, Place::Arena(..)) => return Err(Reason::ALREADY_SEATED),
             (StartRoom, Place::Party(code)) => self.seat(now, account, |it| it.start_room(code))?,
-            (StartRoom, _) => return Err(Reason::NOT_OWNER),
-            (Cancel, Place::Party(_)) => self.unseat(account),
+            (QueueParty, Place::Party(code)) => {
+                self.seat(now, account, |it| it.queue_party(code))?
+            }
+            (StartRoom | QueueParty, _) => return Err(Reason::NOT_OWNER),
+            (Cancel, Place::Queue(_) | Place::Party(_)) => self.unseat(account),
             (Leave { battle }, Place::Arena(his, _)) if *battle == his => self.unseat(account),
             (Cancel, Place::Idle) => accounts.make_idle(account, outbox),
             // Its room closed first, and he has been told that he is idle.
@@ -281,6 +321,8 @@ impl Lobby {
     /// Takes him out of his party or his arena. A location lets him go only when he has logged out.
     pub(super) fn unseat(&mut self, account: &str) {
         match self.accounts.place_of(account) {
+            Place::Queue(code) => self.leave_queue(code, account),
+            Place::Visiting(_) => self.make_idle(account),
             Place::Party(code) => self.leave_party(code, account),
             Place::Arena(battle, seat) => {
                 self.outbox.command(battle, Command::Leave(seat));
@@ -303,7 +345,7 @@ impl Lobby {
     pub(super) fn open_arranged(
         &mut self,
         battle: BattleId,
-        party: &Party,
+        (party, arrangement): (&Party, Arrangement),
         names: impl Iterator<Item = (Arc<str>, String)>,
     ) {
         for (account, name) in names {
@@ -314,7 +356,41 @@ impl Lobby {
             }
             self.accounts.add_absent(account, name);
         }
-        self.arenas.open(battle, party, &self.config, &mut self.accounts, &mut self.outbox);
+        self.arenas.open(
+            battle,
+            (party, arrangement),
+            &self.config,
+            &mut self.accounts,
+            &mut self.outbox,
+        );
+        self.open_battles_and_count();
+    }
+
+    /// It goes into the store at once, and its players open it from there.
+    pub(super) fn start_by_mail(
+        &mut self,
+        battle: BattleId,
+        (party, arrangement): (&Party, Arrangement),
+        name_of: NameOf<'_>,
+        mail: NewMail,
+    ) {
+        let mut new = self.arenas.prepare(party, arrangement, &self.config, name_of);
+        new.mail = Some(mail);
+        self.outbox.command(battle, Command::OpenArena(Box::new(new)));
+        self.outbox.command(battle, Command::Sleep);
+    }
+
+    /// For a match by mail that nobody has open.
+    pub(super) fn put_to_sleep(&mut self, battle: BattleId) {
+        self.outbox.command(battle, Command::Sleep);
+        self.close_arena(battle);
+    }
+
+    /// Opens a match by mail that was read from the store. It keeps nobody's place.
+    pub(super) fn wake_by_mail(&mut self, battle: BattleId, stored: Box<StoredArena>) {
+        let (mode, saved) = (&stored.header.mode, &stored.saved);
+        self.arenas.add(battle, Roster::new(mode, &saved.terms, saved.people(), Edition::MAIL));
+        self.outbox.command(battle, Command::ResumeArena(stored));
         self.open_battles_and_count();
     }
 
@@ -350,8 +426,9 @@ impl Lobby {
         accounts.into_iter().for_each(|id| self.outbox.request(ClusterRequest::Release(id.into())));
     }
 
-    pub(super) fn note_set_aside(&mut self, count: u64) {
-        self.loading.note_set_aside(count);
+    /// Says whether there is less than before.
+    pub(super) fn note_set_aside(&mut self, count: u64) -> bool {
+        self.loading.note_set_aside(count)
     }
 
     /// Asks the store for those of these rooms that are not open here.
@@ -393,10 +470,14 @@ impl Lobby {
                     lineup.people.push((account.clone(), info.team));
                     seated.push((account, info.name.clone(), Place::Arena(room, seat)));
                 }
-                let accounts = seated.iter().map(|(account, ..)| account.clone()).collect();
                 self.arenas.add(
                     room,
-                    Roster::new(&arena.header.mode, accounts, arena.header.setup.edition()),
+                    Roster::new(
+                        &arena.header.mode,
+                        &arena.saved.terms,
+                        arena.saved.people(),
+                        arena.header.setup.edition(),
+                    ),
                 );
             } else if let Command::OpenLocation(location) = &command {
                 let place = Place::World { location: room, leaving: true };
@@ -440,8 +521,10 @@ impl Lobby {
     /// Takes him out of this lobby, for that of another server. With no address he is to try again.
     pub(super) fn send_away(&mut self, account: &Arc<str>, to: Option<SocketAddr>) {
         let Some(known) = self.accounts.remove(account) else { return };
-        if let Place::Party(code) = known.place {
-            self.leave_party(code, account);
+        match known.place {
+            Place::Queue(code) => self.leave_queue(code, account),
+            Place::Party(code) => self.leave_party(code, account),
+            _ => {}
         }
         self.travellers.forget(account);
         self.outbox.request(match known.peer {
@@ -452,11 +535,11 @@ impl Lobby {
 
     /// Those in one mode's open queue, or with `None` all who wait for a quick match.
     pub(super) fn send_queued_away(&mut self, mode: Option<&str>, to: SocketAddr) {
-        let queues: Vec<_> = match mode {
-            Some(mode) => self.matchmaking.queue(mode).into_iter().collect(),
-            None => self.matchmaking.parties().filter(|(_, party)| !party.is_private()).collect(),
-        };
-        let queued: Vec<_> = queues.into_iter().flat_map(|(_, queue)| queue.accounts()).collect();
+        let is_meant =
+            |queue: &&queues::Queue| mode.is_none_or(|mode| mode == queue.mode.info.name);
+        let mut queued: Vec<_> =
+            self.queues.all().filter(is_meant).flat_map(|it| it.accounts()).collect();
+        queued.extend(mode.is_none().then(|| self.matchmaking.held_back()).into_iter().flatten());
         queued.iter().for_each(|account| self.send_away(account, Some(to)));
     }
 
@@ -485,14 +568,15 @@ impl Lobby {
     }
 
     pub(super) fn queue_was_listed(&mut self, mode: &str) {
-        self.matchmaking.queue_was_listed(mode, &mut self.outbox);
+        self.queues.note_listed(mode, &mut self.outbox);
     }
 
     /// He is on this session now, or on none. A private room keeps his place until the given time.
     fn note_connection(&mut self, account: &Arc<str>, peer: Option<PeerId>, kept_until: Moment) {
         let (accounts, outbox) = (&mut self.accounts, &mut self.outbox);
         match accounts.place_of(account) {
-            Place::Idle => {
+            Place::Queue(code) => self.leave_queue(code, account),
+            Place::Idle | Place::Visiting(_) => {
                 let last = accounts.lineup_of(account).map(|lineup| lineup.battle);
                 accounts.make_idle(account, outbox);
                 last.into_iter()
@@ -515,7 +599,7 @@ impl Lobby {
         request: impl FnOnce(Seating<'_>) -> Result<(), Reason>,
     ) -> Result<(), Reason> {
         let (is_full, in_cluster) = (self.is_full(), self.in_cluster);
-        let Self { config, accounts, matchmaking, outbox, .. } = self;
+        let Self { config, accounts, matchmaking, queues, outbox, .. } = self;
         request(Seating {
             now,
             account,
@@ -524,10 +608,29 @@ impl Lobby {
             in_cluster,
             accounts,
             matchmaking,
+            queues,
             outbox,
         })?;
+        self.pair(now);
         self.open_battles_and_count();
         Ok(())
+    }
+
+    /// A queue keeps no place: a client asks again.
+    fn leave_queue(&mut self, code: Code, account: &str) {
+        self.queues.leave(code, account, &mut self.outbox);
+        self.make_idle(account);
+        self.open_battles_and_count();
+    }
+
+    fn pair(&mut self, now: Moment) {
+        if self.queues.next_deadline(self.matchmaking.is_draining()) <= now {
+            self.queues
+                .wake(now, &mut self.outbox)
+                .into_iter()
+                .for_each(|party| self.open_battle(&party));
+            self.open_battles_and_count();
+        }
     }
 
     fn leave_party(&mut self, code: Code, account: &str) {
@@ -540,12 +643,13 @@ impl Lobby {
     fn restore_seat(&mut self, account: &Arc<str>, place: Place) {
         match (self.accounts.place_of(account), place) {
             (
-                Place::Arena(..) | Place::Party(_) | Place::World { .. },
+                Place::Arena(..) | Place::Queue(_) | Place::Party(_) | Place::World { .. },
                 Place::Arena(older, seat),
             ) => {
                 return self.outbox.command(older, Command::Leave(seat));
             }
             (Place::Arena(older, seat), _) => self.outbox.command(older, Command::Leave(seat)),
+            (Place::Queue(code), _) => self.leave_queue(code, account),
             (Place::Party(code), _) => self.leave_party(code, account),
             _ => {}
         }
@@ -559,19 +663,20 @@ impl Lobby {
         self.arenas.rosters().len() + self.matchmaking.room_count()
     }
 
+    fn open_battle(&mut self, party: &Party) {
+        let (battle, accounts, outbox) =
+            (BattleId(self.ids.word()), &mut self.accounts, &mut self.outbox);
+        let earlier = party.members().filter_map(|(account, _)| accounts.lineup_of(account));
+        let earlier: Vec<BattleId> = earlier.map(|lineup| lineup.battle).collect();
+        self.arenas.open(battle, (party, Arrangement::of(party)), &self.config, accounts, outbox);
+        earlier.into_iter().for_each(|it| self.matchmaking.recount_invited(it, accounts, outbox));
+    }
+
     /// After parties or rooms have changed: opens the battles that are due, and sets the gauges.
     fn open_battles_and_count(&mut self) {
-        for party in self.matchmaking.take_started() {
-            let (battle, accounts, outbox) =
-                (BattleId(self.ids.word()), &mut self.accounts, &mut self.outbox);
-            let earlier = party.members().filter_map(|(account, _)| accounts.lineup_of(account));
-            let earlier: Vec<BattleId> = earlier.map(|lineup| lineup.battle).collect();
-            self.arenas.open(battle, &party, &self.config, accounts, outbox);
-            earlier
-                .into_iter()
-                .for_each(|it| self.matchmaking.recount_invited(it, accounts, outbox));
-        }
-        gauge!(QUEUED).set(self.matchmaking.queued_players() as f64);
+        self.matchmaking.take_started().into_iter().for_each(|party| self.open_battle(&party));
+        gauge!(QUEUED).set((self.queues.players() + self.matchmaking.held_back().len()) as f64);
+        gauge!(MAIL_AWAKE).set(self.arenas.count_by_mail() as f64);
         gauge!(LOCATIONS).set(self.travellers.locations().len() as f64);
         gauge!(ARENAS).set(self.arenas.rosters().len() as f64);
         gauge!(ROOMS).set(self.room_count() as f64);

@@ -10,7 +10,7 @@ use wego_protocol::limits::{MAX_NAME_CHARS, is_invisible};
 pub(super) const COMPUTER: &str = "Computer";
 
 #[derive(Default)]
-pub(super) struct Names {
+pub(in crate::hub) struct Names {
     /// By how a name looks.
     owners: HashMap<String, Arc<str>>,
     /// Each account's looks, oldest first.
@@ -29,7 +29,7 @@ fn look_of(name: &str) -> String {
 impl Names {
     /// Returns the name that others see: his own, or if that is taken, with a number that follows
     /// from his account. He keeps his first name too, which his room may still show.
-    pub(super) fn take(&mut self, account: &Arc<str>, wish: &str) -> String {
+    pub(in crate::hub) fn take(&mut self, account: &Arc<str>, wish: &str) -> String {
         let digest = sha256(account.as_bytes());
         let first = u32::from_be_bytes([0, digest[0], digest[1], digest[2]]) % 9000 + 1000;
         let numbered = (first..).map(|number| {
@@ -49,6 +49,10 @@ impl Names {
             self.owners.insert(look, account.clone());
         }
         name
+    }
+
+    pub(super) fn owner_of(&self, name: &str) -> Option<&Arc<str>> {
+        self.owners.get(&look_of(name))
     }
 
     pub(super) fn release(&mut self, account: &str) {

@@ -37,6 +37,8 @@ pub(in crate::hub) struct Outbox {
     messages: Vec<(PeerId, ServerMessage, ServerExtras)>,
     commands: Commands,
     requests: Vec<ClusterRequest>,
+    /// Each account, with the mode in which the queue needs his rating.
+    unrated: Vec<(Arc<str>, String)>,
 }
 
 impl Outbox {
@@ -45,7 +47,7 @@ impl Outbox {
         self.send_with(to, message, ServerExtras::default());
     }
 
-    pub(super) fn send_with(
+    pub(in crate::hub) fn send_with(
         &mut self,
         to: Option<PeerId>,
         message: ServerMessage,
@@ -66,6 +68,14 @@ impl Outbox {
         &mut self,
     ) -> impl Iterator<Item = (PeerId, ServerMessage, ServerExtras)> {
         self.messages.drain(..)
+    }
+
+    pub(super) fn ask_for_rating(&mut self, account: &Arc<str>, mode: &str) {
+        self.unrated.push((account.clone(), mode.to_owned()));
+    }
+
+    pub(in crate::hub) fn take_unrated(&mut self) -> Vec<(Arc<str>, String)> {
+        std::mem::take(&mut self.unrated)
     }
 
     pub(in crate::hub) fn take_commands(&mut self) -> Commands {

@@ -1,5 +1,5 @@
-//! Players who wait together for one battle: a quick match's queue, a private room, or one who
-//! will play the computer.
+//! Players who are together for one battle: from a queue, in a private room, or one who will play
+//! the computer.
 
 use std::fmt;
 use std::sync::Arc;
@@ -7,9 +7,8 @@ use std::sync::Arc;
 use wego_content::game::{Mode, Squad};
 use wego_protocol::lobby::Pick;
 use wego_protocol::net::{Entropy, Moment};
-use wego_protocol::{PlayerInfo, Reason, Seat, Strength, Team};
+use wego_protocol::{BuiltSquad, PlayerInfo, Reason, Seat, Strength, Team, WaitingRoom};
 
-use super::accounts::Accounts;
 use super::lineup::Lineup;
 use super::names::COMPUTER;
 
@@ -18,28 +17,34 @@ const CODE_LETTERS: &[u8] = b"ABCDEFGHJKLMNPQRSTUVWXYZ23456789";
 
 /// Names a party. Players pass a private room's on to their friends.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(in crate::hub) struct Code([u8; 6]);
+pub(in crate::hub) struct Code<const LENGTH: usize = 6>([u8; LENGTH]);
 
-impl Code {
-    pub(super) fn random(entropy: &mut Entropy) -> Self {
+/// A challenge by mail waits far longer than a room, among far more.
+pub(in crate::hub) type MailCode = Code<8>;
+
+/// Finds what an account is called.
+pub(in crate::hub) type NameOf<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+impl<const LENGTH: usize> Code<LENGTH> {
+    pub(in crate::hub) fn random(entropy: &mut Entropy) -> Self {
         Self(entropy.bytes().map(|byte: u8| CODE_LETTERS[usize::from(byte) % CODE_LETTERS.len()]))
     }
 
     /// As a player has typed it.
-    pub(super) fn parse(text: &str) -> Option<Self> {
+    pub(in crate::hub) fn parse(text: &str) -> Option<Self> {
         let letters = text.replace(|c: char| c.is_whitespace() || c == '-', "");
-        let letters: [u8; 6] = letters.to_ascii_uppercase().as_bytes().try_into().ok()?;
+        let letters: [u8; LENGTH] = letters.to_ascii_uppercase().as_bytes().try_into().ok()?;
         letters.iter().all(|letter| CODE_LETTERS.contains(letter)).then_some(Self(letters))
     }
 }
 
-impl fmt::Display for Code {
+impl<const LENGTH: usize> fmt::Display for Code<LENGTH> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&String::from_utf8_lossy(&self.0))
     }
 }
 
-pub(in crate::hub) struct Party {
+pub(crate) struct Party {
     mode: Arc<Mode>,
     kind: Kind,
     /// In order of arrival.
@@ -60,11 +65,11 @@ enum Kind {
 
 /// What a player wants in a party. On joining, `None` is the default, and later it is no change.
 #[derive(Default)]
-pub(super) struct Choice {
-    pub(super) team: Option<Team>,
+pub(in crate::hub) struct Choice {
+    pub(in crate::hub) team: Option<Team>,
     /// A name, the text of a built squad, or nothing for the default.
-    pub(super) squad: Option<String>,
-    pub(super) ready: Option<bool>,
+    pub(in crate::hub) squad: Option<String>,
+    pub(in crate::hub) ready: Option<bool>,
 }
 
 struct Member {
@@ -96,7 +101,7 @@ impl Party {
     }
 
     /// It is complete with one member.
-    pub(super) fn solo(mode: Arc<Mode>, timer: bool, strength: Option<Strength>) -> Self {
+    pub(in crate::hub) fn solo(mode: Arc<Mode>, timer: bool, strength: Option<Strength>) -> Self {
         Self { mode, kind: Kind::Solo { timer, strength }, members: Vec::new() }
     }
 
@@ -119,7 +124,7 @@ impl Party {
 
     /// In order of arrival, with their seats, but those who are away come last. The first owns a
     /// private room.
-    pub(in crate::hub) fn members(&self) -> impl ExactSizeIterator<Item = (&Arc<str>, Seat)> {
+    pub(crate) fn members(&self) -> impl ExactSizeIterator<Item = (&Arc<str>, Seat)> {
         let mut members: Vec<&Member> = self.members.iter().collect();
         members.sort_by_key(|member| member.is_away());
         members.into_iter().map(|member| (&member.account, member.seat))
@@ -130,7 +135,7 @@ impl Party {
     }
 
     /// Every seat of its mode, taken or not.
-    pub(super) fn seats(&self) -> impl Iterator<Item = Seat> + use<> {
+    pub(in crate::hub) fn seats(&self) -> impl Iterator<Item = Seat> + use<> {
         (0..self.mode.seats() as u32).map(Seat)
     }
 
@@ -155,10 +160,68 @@ impl Party {
     }
 
     /// A free seat is the computer's.
-    pub(super) fn player_in(&self, seat: Seat, accounts: &Accounts) -> PlayerInfo {
-        let known = self.account_in(seat).and_then(|account| accounts.get(account));
-        let name = known.map_or(COMPUTER, |known| &known.name).to_owned();
-        PlayerInfo { seat, team: self.team_of(seat), name, computer: known.is_none() }
+    pub(super) fn player_in(&self, seat: Seat, name_of: NameOf<'_>) -> PlayerInfo {
+        let name = self.account_in(seat).and_then(|account| name_of(account));
+        let computer = name.is_none();
+        PlayerInfo {
+            seat,
+            team: self.team_of(seat),
+            name: name.unwrap_or_else(|| COMPUTER.into()),
+            computer,
+        }
+    }
+
+    pub(in crate::hub) fn as_told_to(
+        &self,
+        seat: Seat,
+        code: String,
+        name_of: NameOf<'_>,
+    ) -> WaitingRoom {
+        let players = self.members().map(|(_, seat)| self.player_in(seat, name_of)).collect();
+        WaitingRoom { code, mode: self.mode.info.name.clone(), players, seat }
+    }
+
+    /// Its name, the text of a built one, or `custom` for a backend's own.
+    pub(super) fn squad_name_in(&self, seat: Seat) -> String {
+        let built = self.member_in(seat).and_then(|it| it.wish.parse::<BuiltSquad>().ok());
+        self.name_of_squad(&self.squad_in(seat))
+            .or(built.map(|it| it.to_string()))
+            .unwrap_or_else(|| "custom".into())
+    }
+
+    /// What each member asked for, in order of arrival: his account, squad and team, and whether he is ready.
+    pub(in crate::hub) fn wishes(&self) -> impl Iterator<Item = (&Arc<str>, &str, Team, bool)> {
+        self.members.iter().map(|it| (&it.account, &*it.wish, self.team_of(it.seat), it.ready))
+    }
+
+    /// Whether only people play, in a mode that is rated.
+    pub(in crate::hub) fn can_be_rated(&self) -> bool {
+        self.mode.terms.rated && self.members.len() == self.mode.seats()
+    }
+
+    /// Friends who pick each other could trade wins.
+    pub(in crate::hub) fn is_rated(&self) -> bool {
+        self.can_be_rated() && matches!(self.kind, Kind::Queue)
+    }
+
+    /// In the order of the teams.
+    pub(in crate::hub) fn free_seats_by_team(&self) -> Vec<usize> {
+        let is_free = |seat: Seat, team: Team| {
+            self.member_in(seat).is_none() && self.offers(seat, Some(team))
+        };
+        let teams = (1..=self.mode.info.teams.into()).map(Team);
+        teams.map(|team| self.seats().filter(|seat| is_free(*seat, team)).count()).collect()
+    }
+
+    /// For one who has been promised a seat. He gets as much of the rest as can still be had.
+    pub(in crate::hub) fn seat(&mut self, account: &Arc<str>, squad: &str, team: Option<Team>) {
+        let team = team.filter(|_| self.free_seat(team).is_ok());
+        if self
+            .choose(account, Choice { team, squad: Some(squad.to_owned()), ready: None })
+            .is_err()
+        {
+            self.choose(account, Choice { team, ..Choice::default() }).ok();
+        }
     }
 
     /// For a match that a backend arranges. `soldiers` take the place of the squad that he wishes for.
@@ -182,7 +245,11 @@ impl Party {
     ///
     /// A newcomer who names no team goes to one that can have his squad. If those are full, or he
     /// changes his team later, he gets the default squad of the side that he is on.
-    pub(super) fn choose(&mut self, account: &Arc<str>, choice: Choice) -> Result<(), Reason> {
+    pub(in crate::hub) fn choose(
+        &mut self,
+        account: &Arc<str>,
+        choice: Choice,
+    ) -> Result<(), Reason> {
         let Choice { team, squad, ready } = choice;
         let index = self.members.iter().position(|member| member.account == *account);
         let known = index.map(|index| &self.members[index]);
@@ -218,13 +285,17 @@ impl Party {
         Ok(())
     }
 
-    pub(super) fn picks(&self) -> Vec<Pick> {
+    pub(in crate::hub) fn picks(&self) -> Vec<Pick> {
         let pick = |member: &Member| {
-            let index = self.mode.squads.iter().position(|it| Arc::ptr_eq(it, &member.squad));
-            let squad = index.map(|index| self.mode.info.squads[index].clone()).unwrap_or_default();
+            let squad = self.name_of_squad(&member.squad).unwrap_or_default();
             Pick { seat: member.seat, squad, ready: member.ready, away: member.is_away() }
         };
         self.members.iter().map(pick).collect()
+    }
+
+    fn name_of_squad(&self, squad: &Arc<Squad>) -> Option<String> {
+        let index = self.mode.squads.iter().position(|it| Arc::ptr_eq(it, squad));
+        index.map(|index| self.mode.info.squads[index].clone())
     }
 
     fn free_seat_for(&self, wish: &str) -> Option<Seat> {
@@ -250,7 +321,7 @@ impl Party {
         self.members.extract_if(.., |member| member.is_away()).map(|it| it.account).collect()
     }
 
-    pub(super) fn remove(&mut self, account: &str) {
+    pub(in crate::hub) fn remove(&mut self, account: &str) {
         self.members.retain(|member| *member.account != *account);
     }
 
@@ -271,7 +342,7 @@ impl Party {
     }
 
     /// Whether nobody else is waited for, and every member is there and ready.
-    pub(super) fn is_complete(&self) -> bool {
+    pub(in crate::hub) fn is_complete(&self) -> bool {
         let is_full = self.members.len() + self.computers() >= self.mode.seats();
         let has_come = |account: &Arc<str>| self.members.iter().any(|it| it.account == *account);
         (is_full || self.lineup().is_some_and(|it| it.people.iter().all(|(who, _)| has_come(who))))
@@ -283,13 +354,16 @@ impl Party {
         self.mode.try_squads(&Vec::from_iter(self.seats().map(|seat| self.squad_in(seat))))
     }
 
-    /// Takes up an edited mode, unless its seats or squads are no longer the ones that were chosen.
-    pub(super) fn reload(&mut self, edited: &Arc<Mode>) {
+    /// Whether the seats and squads that were chosen in one are also those of the other.
+    pub(super) fn seats_alike(one: &Mode, other: &Mode) -> bool {
         let seating =
             |mode: &Mode| Vec::from_iter(mode.sides.iter().map(|it| (it.players, it.computers)));
-        if (&edited.info, edited.edition, seating(edited))
-            == (&self.mode.info, self.mode.edition, seating(&self.mode))
-        {
+        (&one.info, one.edition, seating(one)) == (&other.info, other.edition, seating(other))
+    }
+
+    /// Takes up an edited mode, unless its seats or squads are no longer the ones that were chosen.
+    pub(super) fn reload(&mut self, edited: &Arc<Mode>) {
+        if Self::seats_alike(&self.mode, edited) {
             for member in &mut self.members {
                 member.squad = squad_or_default(edited, member.seat, &member.wish);
             }
@@ -335,7 +409,11 @@ impl Party {
 }
 
 /// Whether this team can have the squad, or with `None` any team that people play.
-pub(super) fn check_wish(mode: &Mode, team: Option<Team>, wish: &str) -> Result<(), Reason> {
+pub(in crate::hub) fn check_wish(
+    mode: &Mode,
+    team: Option<Team>,
+    wish: &str,
+) -> Result<(), Reason> {
     let sides = (1..)
         .map(Team)
         .zip(&mode.sides)
@@ -345,6 +423,12 @@ pub(super) fn check_wish(mode: &Mode, team: Option<Team>, wish: &str) -> Result<
     let best =
         answers.min_by_key(|answer| (answer.is_err(), *answer == Err(Reason::UNKNOWN_SQUAD)));
     best.unwrap_or(Err(Reason::TEAM_FULL))
+}
+
+/// Whether so many friends fit on one team of a quick match.
+pub(in crate::hub) fn check_party(mode: &Arc<Mode>, size: usize) -> Result<(), Reason> {
+    let seats = Party::new(mode.clone(), false).free_seats_by_team();
+    seats.into_iter().any(|free| (1..=free).contains(&size)).then_some(()).ok_or(Reason::TEAM_FULL)
 }
 
 fn squad_or_default(mode: &Mode, seat: Seat, wish: &str) -> Arc<Squad> {

@@ -3,13 +3,17 @@
 use std::sync::Arc;
 
 use wego_content::game::Mode;
+use wego_protocol::ladder::PartyTag;
 use wego_protocol::net::Moment;
-use wego_protocol::{BattleId, ClientExtras, Reason, ServerExtras, ServerMessage, Team};
+use wego_protocol::{BattleId, ClientExtras, Edition, Reason, ServerExtras, ServerMessage, Team};
 
-use super::accounts::Accounts;
+use super::accounts::{Accounts, Place};
 use super::matchmaking::{Matchmaking, room_listing};
 use super::outbox::{ClusterRequest, Outbox};
-use super::party::{Choice, Code, Party, check_wish};
+use super::pairing::Seeker;
+use super::party::{Choice, Code, Party, check_party, check_wish};
+use super::queues::Queues;
+use crate::rating::Rating;
 use crate::settings::Config;
 
 /// One player's request, with the parts of the lobby that it needs.
@@ -22,6 +26,7 @@ pub(super) struct Seating<'a> {
     pub(super) in_cluster: bool,
     pub(super) accounts: &'a mut Accounts,
     pub(super) matchmaking: &'a mut Matchmaking,
+    pub(super) queues: &'a mut Queues,
     pub(super) outbox: &'a mut Outbox,
 }
 
@@ -30,29 +35,37 @@ impl Seating<'_> {
         mut self,
         mode: &str,
         squad: &str,
-        team: Option<Team>,
+        asked: &ClientExtras,
     ) -> Result<(), Reason> {
-        let mode = &self.mode(mode)?;
-        let queue = self.matchmaking.queue(&mode.info.name);
-        // A queue that gathered before a reload may still have the older mode.
-        let mode = queue.map_or(mode, |(_, queue)| queue.mode()).clone();
+        let mode = self.mode_of_queue(&self.mode(mode)?)?;
         self.check_edition(&mode)?;
-        check_wish(&mode, team, squad)?;
-        let team = team.filter(|_| queue.is_none_or(|(_, queue)| queue.free_seat(team).is_ok()));
-        // A side that the computer takes at once is not to be had either.
-        let team = team.filter(|_| Party::new(mode.clone(), false).free_seat(team).is_ok());
-        let (squad, name) = (Some(squad.to_owned()), mode.info.name.clone());
-        let code = match queue {
-            Some((code, _)) => code,
-            None if self.is_full => return Err(Reason::BUSY),
-            None => {
-                let wait = mode.fill_after_ms.map(|ms| ms / self.config.settings.speed());
-                let fill_at = wait.map_or(Moment::NEVER, |ms| self.now + ms.into());
-                self.matchmaking.open_queue(self.now, mode, fill_at, self.in_cluster)
-            }
-        };
-        self.tell_queued(code, name);
-        self.join(code, Choice { team, squad, ready: None })
+        check_wish(&mode, asked.team_wanted, squad)?;
+        asked.party.iter().try_for_each(|tag| check_party(&mode, tag.size.into()))?;
+        self.enqueue(&mode, (self.account, squad, asked.team_wanted), asked.party);
+        Ok(())
+    }
+
+    /// Those who are away are left behind.
+    pub(super) fn queue_party(mut self, code: Code) -> Result<(), Reason> {
+        let room = self.own_room(code)?;
+        let mode = self.mode_of_queue(room.mode())?;
+        let is_here = |account: &Arc<str>| self.accounts.peer_of(account).is_some();
+        let present = room.wishes().filter(|(account, ..)| is_here(account));
+        let members: Vec<_> =
+            present.map(|(account, squad, ..)| (account.clone(), squad.to_owned())).collect();
+        check_party(&mode, members.len())?;
+        // They would not find each other again after a redirect.
+        if members.iter().any(|(account, _)| self.accounts.edition_of(account) < Edition::MAIL) {
+            return Err(Reason::OLD_CLIENT);
+        }
+        let room = self.matchmaking.disband(code, self.accounts, self.outbox);
+        let absent = room.into_iter().flat_map(|mut room| room.take_absent());
+        absent.for_each(|account| self.accounts.make_idle(&account, self.outbox));
+        let tag = self.queues.new_tag(members.len());
+        members
+            .iter()
+            .for_each(|(account, squad)| self.enqueue(&mode, (account, squad, None), Some(tag)));
+        Ok(())
     }
 
     pub(super) fn play_computer(
@@ -67,7 +80,8 @@ impl Seating<'_> {
         let (squad, name) = (Some(squad.to_owned()), mode.info.name.clone());
         let code = self.open(Party::solo(mode, timer, asked.strength))?;
         if self.matchmaking.is_draining() {
-            self.tell_queued(code, name);
+            self.outbox
+                .send(self.accounts.peer_of(self.account), ServerMessage::Queued { mode: name });
         }
         self.join(code, Choice { team, squad, ready: None })
     }
@@ -115,7 +129,9 @@ impl Seating<'_> {
         }
         let lineup = self.accounts.lineup_of(self.account).filter(|his| his.battle == battle);
         let lineup = lineup.ok_or(Reason::UNKNOWN_ROOM)?.clone();
-        let mode = self.mode(&lineup.mode)?;
+        let mode = Some(self.mode(&lineup.mode)?)
+            .filter(|it| !it.terms.await_absent)
+            .ok_or(Reason::UNKNOWN_MODE)?;
         // A reload may have taken his team away.
         let team = lineup
             .team_of(self.account)
@@ -139,10 +155,58 @@ impl Seating<'_> {
     }
 
     pub(super) fn start_room(self, code: Code) -> Result<(), Reason> {
-        let owner = self.matchmaking.private_room(code).and_then(|party| party.members().next());
-        owner.filter(|(owner, _)| *owner == self.account).ok_or(Reason::NOT_OWNER)?;
+        self.own_room(code)?;
         self.matchmaking.start(code, self.accounts, self.outbox);
         Ok(())
+    }
+
+    fn own_room(&self, code: Code) -> Result<&Party, Reason> {
+        let is_his =
+            |room: &&Party| room.members().next().is_some_and(|(owner, _)| owner == self.account);
+        self.matchmaking.private_room(code).filter(is_his).ok_or(Reason::NOT_OWNER)
+    }
+
+    /// A queue that gathered before a reload may still have the older mode.
+    fn mode_of_queue(&self, mode: &Arc<Mode>) -> Result<Arc<Mode>, Reason> {
+        match self.queues.of_mode(&mode.info.name) {
+            // One who is the last that a battle needs is let in. A rated queue is never empty.
+            Some(queue) if !(self.is_full && mode.terms.rated) => Ok(queue.mode.clone()),
+            _ if self.is_full => Err(Reason::BUSY),
+            _ => Ok(mode.clone()),
+        }
+    }
+
+    fn enqueue(
+        &mut self,
+        mode: &Arc<Mode>,
+        (account, squad, team): (&Arc<str>, &str, Option<Team>),
+        party: Option<PartyTag>,
+    ) {
+        let (name, known) = (&mode.info.name, self.accounts.get(account));
+        let rating = match mode.terms.rated {
+            true => known.and_then(|known| known.client.rating_in(name)),
+            false => Some(Rating::NEWCOMER.shown()),
+        };
+        if rating.is_none() {
+            self.outbox.ask_for_rating(account, name);
+        }
+        let seeker = Seeker {
+            account: account.clone(),
+            squad: squad.to_owned(),
+            team,
+            rating: rating.unwrap_or_default(),
+        };
+        let code =
+            self.queues.join(self.now, (mode, self.in_cluster), (seeker, rating.is_some()), party);
+        self.accounts.set_place(account, Place::Queue(code));
+        let mut extras = ServerExtras::default();
+        (extras.fills_at, extras.queued_with) =
+            (self.queues.fills_at(name).map(Moment::stamp), party);
+        self.outbox.send_with(
+            self.accounts.peer_of(account),
+            ServerMessage::Queued { mode: name.clone() },
+            extras,
+        );
     }
 
     fn mode(&self, name: &str) -> Result<Arc<Mode>, Reason> {
@@ -163,13 +227,6 @@ impl Seating<'_> {
         let given_up = self.now + self.config.settings.lobby.waiting_ms.into();
         let deadline = if party.is_private() { given_up } else { Moment::NEVER };
         Ok(self.matchmaking.open_room(party, deadline, self.outbox))
-    }
-
-    fn tell_queued(&mut self, code: Code, mode: String) {
-        let mut extras = ServerExtras::default();
-        extras.fills_at = self.matchmaking.fills_at(code).map(Moment::stamp);
-        let peer = self.accounts.peer_of(self.account);
-        self.outbox.send_with(peer, ServerMessage::Queued { mode }, extras);
     }
 
     fn join(self, code: Code, choice: Choice) -> Result<(), Reason> {

@@ -1,20 +1,24 @@
 //! An arena as the store has it.
 
+use std::collections::BTreeSet;
 use std::mem::take;
 use std::sync::Arc;
 
 use anyhow::{bail, ensure};
 use serde::{Deserialize, Serialize};
+use wego_content::game::Terms;
 use wego_content::replay::{Header, Replay};
 use wego_protocol::{Seat, Strength};
 use wego_sim::{Map, Rules, Snapshot};
 
 use super::attendance::Attendance;
+use super::mail::SavedMail;
 use super::progress;
-use crate::room::Lane;
+use super::record::{Origin, Tallies};
 use crate::room::core::RoomCore;
 use crate::room::last_result::LastResult;
 use crate::room::rounds::BetweenRounds;
+use crate::room::{Lane, MailClock};
 use crate::store::CommitCounter;
 
 /// By seat: the account, and whether it still has the seat.
@@ -34,6 +38,15 @@ pub(crate) struct SavedArena {
     /// Of the computers that do not play at the usual one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     strengths: Vec<(Seat, Strength)>,
+    #[serde(default, skip_serializing_if = "Terms::are_usual")]
+    pub(crate) terms: Terms,
+    #[serde(default)]
+    pub(super) origin: Origin,
+    /// Those who have given leave to watch their side.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) allowing: BTreeSet<Seat>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) mail: Option<SavedMail>,
 
     // The first release stored these three here, and no progress.
     #[serde(default, skip_serializing)]
@@ -45,9 +58,15 @@ pub(crate) struct SavedArena {
 }
 
 impl SavedArena {
-    pub(super) fn of(room: &RoomCore, yet_to_come: &[Seat], attendance: &Attendance) -> Self {
+    /// With nobody allowing spectators, and nothing of mail.
+    pub(super) fn of(
+        room: &RoomCore,
+        (terms, origin): (Terms, &Origin),
+        yet_to_come: &[Seat],
+        attendance: &Attendance,
+    ) -> Self {
         let players = room.players.all();
-        let (snapshot, resigned, last_results) = Default::default();
+        let (allowing, mail, snapshot, resigned, last_results) = Default::default();
         Self {
             accounts: players
                 .map(|player| (player.account().clone(), player.is_seated()))
@@ -61,6 +80,10 @@ impl SavedArena {
                 .filter_map(|it| Some((it.seat(), it.strength()?)))
                 .filter(|(_, it)| *it != Strength::default())
                 .collect(),
+            terms,
+            origin: origin.clone(),
+            allowing,
+            mail,
             snapshot,
             resigned,
             last_results,
@@ -75,10 +98,30 @@ impl SavedArena {
         self.strengths.iter().find(|(his, _)| *his == seat).map(|(_, it)| *it).unwrap_or_default()
     }
 
-    fn take_old_progress(&mut self) -> Option<(Snapshot, BetweenRounds)> {
+    fn take_old_progress(&mut self) -> Option<(Snapshot, BetweenRounds, Tallies)> {
         let (resigned, last_results) = (take(&mut self.resigned), take(&mut self.last_results));
         let between = BetweenRounds { resigned, last_results, ..BetweenRounds::default() };
-        Some((*self.snapshot.take()?, between))
+        Some((*self.snapshot.take()?, between, Tallies::new()))
+    }
+
+    pub(crate) fn is_by_mail(&self) -> bool {
+        self.mail.is_some()
+    }
+
+    /// All who have had a seat in it.
+    pub(crate) fn people(&self) -> Vec<Arc<str>> {
+        self.accounts
+            .iter()
+            .map(|(account, _)| account.clone())
+            .filter(|it| !it.is_empty())
+            .collect()
+    }
+
+    /// Blanks each account that is not among these, since it has been deleted.
+    pub(in crate::room) fn keep_only(&mut self, members: &[String]) {
+        let others =
+            self.accounts.iter_mut().filter(|(his, _)| members.iter().all(|it| **it != **his));
+        others.for_each(|(account, _)| *account = Arc::default());
     }
 
     /// The accounts that still have a seat in it.
@@ -96,6 +139,11 @@ pub(crate) struct StoredArena {
     pub(super) rules_json: Arc<str>,
     pub(super) snapshot: Snapshot,
     pub(super) between: BetweenRounds,
+    pub(super) tallies: Tallies,
+    /// Whether it was stored as the first release did.
+    pub(super) is_outdated: bool,
+    /// The hub fills it in for a match by mail.
+    pub(crate) mail_clock: Option<MailClock>,
 }
 
 /// The rules and maps of the arenas that are being loaded, so that equal ones are held once.
@@ -135,14 +183,25 @@ impl StoredArena {
         let name = format!("the stored battle {:016x}", commits.room.0);
         let mut header = Replay::read(&name, log)?.header;
         ensure!(header.players.len() == saved.accounts.len(), "its state and its log do not agree");
-        let (snapshot, between) = match saved.take_old_progress() {
+        let is_outdated = progress.is_empty();
+        let (snapshot, between, tallies) = match saved.take_old_progress() {
             Some(old) if progress.is_empty() => old,
             Some(_) => bail!("its state is older than its log"),
             None => progress::read(commits.room, &header.setup, progress)?,
         };
         let (rules, rules_json) = shared.rules(&header.setup.rules);
         (header.setup.rules, header.setup.map) = (rules, shared.map(&header.setup.map));
-        Ok(Self { commits, saved, header, rules_json, snapshot, between })
+        Ok(Self {
+            commits,
+            saved,
+            header,
+            rules_json,
+            snapshot,
+            between,
+            tallies,
+            is_outdated,
+            mail_clock: None,
+        })
     }
 
     pub(in crate::room) fn lane(&self) -> Lane {

@@ -85,7 +85,7 @@ impl Room for Location {
         match command {
             Command::Traveller(account, command) => self.obey_traveller(now, &account, command),
             Command::HandOver { at_once } if at_once || !self.is_in_battle() => self.hand_over(),
-            Command::Close => self.close(),
+            Command::Close => self.close(now),
             Command::Reconfigure(config) => self.reconfigure(now, &config),
             Command::Save if matches!(self.stage, Stage::Travel(_)) => self.save(),
             _ => {}
@@ -133,7 +133,7 @@ impl Room for Location {
             }
         }
         self.saver.forget_uncommitted();
-        let result = self.abort(Stage::Resting(rested));
+        let result = self.abort(now, Stage::Resting(rested));
         self.release_everyone();
         self.core.outbox.commit(Commit { result, ..self.saver.commit_at_rest() });
     }
@@ -329,7 +329,7 @@ impl Location {
             (Chat { team_only, text }, _) => {
                 // It shows that an idler is back, so that he is awaited again.
                 self.roll_call.note_change();
-                self.core.chat(seat, *team_only, text.clone())
+                self.core.chat(now, seat, *team_only, text.clone())
             }
             (Act { location, .. }, _) if *location != self.core.id => Err(Reason::NOT_SEATED)?,
             (Act { plan, .. }, _) if plan.queues.len() != 1 => Err(Reason::MALFORMED)?,
@@ -527,7 +527,7 @@ impl Location {
             let truce = settings.scaled(self.context.world.truce_ms.into());
             self.population.start_npc_truce(settings.date(now) + truce);
         }
-        let result = Some(self.result(&rounds, outcome));
+        let result = Some(self.result(now, &rounds, outcome));
         let commit = Commit { result, clears_log: true, ..self.commit() };
         self.core.outbox.commit(commit);
 
@@ -543,16 +543,19 @@ impl Location {
         self.send_scenes();
     }
 
-    fn result(&mut self, rounds: &Rounds, outcome: Outcome) -> BattleResult {
-        BattleResult { players: self.conduct.accounts(), ..rounds.result(outcome, &mut self.core) }
+    fn result(&mut self, now: Moment, rounds: &Rounds, outcome: Outcome) -> BattleResult {
+        BattleResult {
+            players: self.conduct.accounts(),
+            ..rounds.result(now, outcome, &mut self.core)
+        }
     }
 
     /// Ends what a panic interrupted, and keeps a replay with the plans or orders that led to it.
-    fn abort(&mut self, next: Stage) -> Option<BattleResult> {
+    fn abort(&mut self, now: Moment, next: Stage) -> Option<BattleResult> {
         let interrupted = std::mem::replace(&mut self.stage, next);
         if let Stage::Battle(mut rounds) = interrupted {
             rounds.end(ABORTED, &mut self.core);
-            return Some(self.result(&rounds, ABORTED));
+            return Some(self.result(now, &rounds, ABORTED));
         }
         let id = BattleId(self.ids.word());
         tracing::error!(location = self.core.name, replay = %format_args!("{:016x}", id.0), "travel was interrupted");
@@ -602,12 +605,12 @@ impl Location {
     }
 
     /// Its NPCs and piles stay in the store, in case it comes back.
-    fn close(&mut self) {
+    fn close(&mut self, now: Moment) {
         if !matches!(self.stage, Stage::Resting(_)) {
             self.save();
         }
         let result =
-            self.is_in_battle().then(|| self.abort(Stage::Resting(Moment::NEVER))).flatten();
+            self.is_in_battle().then(|| self.abort(now, Stage::Resting(Moment::NEVER))).flatten();
         self.core.outbox.commit(Commit { result, hands_over: true, ..self.saver.commit_at_rest() });
         self.release_everyone();
         self.arrivals.release_all(&mut self.core.outbox);

@@ -6,14 +6,15 @@ use wego_protocol::{Fight, Seat, ServerMessage};
 use wego_sim::{Changes, Dispatch, Round};
 
 use super::context::Context;
-use crate::room::core::RoomCore;
+use crate::room::core::{Preamble, RoomCore};
 use crate::room::player::Player;
 
 /// Tells a player who has come, or come back, where he is. An NPC is told nothing.
 pub(super) fn brief(seat: Seat, fight: Option<Fight>, room: &mut RoomCore, context: &Context) {
     if room.players.get(seat).and_then(Player::peer).is_some() {
         // The seed's hash comes with each battle's scene.
-        room.brief(seat, &serde_json::json!(context.rules).to_string().into(), [0; 32]);
+        let rules = serde_json::json!(context.rules).to_string().into();
+        room.brief(seat, &Preamble { rules, seed_hash: [0; 32] });
         send(seat, fight, room);
         room.send(seat, &ServerMessage::Atlas { atlas: context.world.atlas.clone() });
     }

@@ -120,6 +120,8 @@ impl SavedLocation {
                 outcome: ABORTED,
                 players,
                 scoreboard: Default::default(),
+                finished_ms: crate::clock::unix_ms(),
+                details: None,
             });
         }
         let commit = commits.next(Some(Saved::Location(Self::new(&self.roster(), None)).to_json()));

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use wego_protocol::BattleId;
 
 use super::link::Session;
-use super::{is_member, replays};
+use super::sql::Translator;
+use super::{is_member, membership, replays};
+use crate::store::shared::{history, mail};
 use crate::store::{Commit, Holder, NewReplay};
 
 pub(super) fn write(
@@ -26,14 +28,17 @@ pub(super) fn write(
     let rows = session.query(sql, &[&ids])?;
     let stored: BTreeMap<i64, (i64, i64, Option<i64>)> =
         rows.iter().map(|row| (row.get(0), (row.get(1), row.get(2), row.get(3)))).collect();
-    let (mut stale, mut due) = (Vec::new(), Vec::new());
+    let (mut stale, mut due, mut taken) = (Vec::new(), Vec::new(), BTreeSet::new());
     for &commit in commits {
         let (epoch, sequence, owner) =
             stored.get(&(commit.room.0 as i64)).copied().unwrap_or((1, 0, Some(server)));
-        if (epoch, owner) != (commit.epoch.into(), Some(server)) {
+        if (epoch, owner) != (commit.epoch.into(), Some(server)) || stale.contains(&commit.room) {
             stale.push(commit.room);
         } else if commit.follows(sequence as u32) {
-            due.push(commit);
+            match mail::take_entries(&mut Translator(session), commit, &mut taken)? {
+                true => due.push(commit),
+                false => stale.push(commit.room),
+            }
         }
     }
     write_rooms(session, server, &due)?;
@@ -50,6 +55,7 @@ pub(super) fn write(
     )?;
     write_ledger(session, &due)?;
     write_outcomes(session, &due)?;
+    write_mail(session, server, &due)?;
     Ok(stale)
 }
 
@@ -75,15 +81,33 @@ fn write_rooms(session: &mut Session, server: i64, commits: &[&Commit]) -> anyho
     let owners: Vec<_> = kept.iter().map(|commit| (!commit.hands_over).then_some(server)).collect();
     // No account has a line break in it.
     let seated: Vec<String> = kept.iter().map(|commit| commit.seated.join("\n")).collect();
-    let sql = "INSERT INTO rooms (id, epoch, sequence, state, owner, seated)
-        SELECT id, 1, sequence, state, owner, string_to_array(seated, E'\\n')
-        FROM unnest($1::bigint[], $2::bigint[], $3::text[], $4::bigint[], $5::text[]) AS new (id, sequence, state, owner, seated)
-        ON CONFLICT (id) DO UPDATE
-        SET sequence = excluded.sequence, state = excluded.state, owner = excluded.owner, seated = excluded.seated
-        WHERE rooms.owner = $6 RETURNING id";
+    let (dues, summaries, listed): (Vec<_>, Vec<_>, Vec<_>) = kept
+        .iter()
+        .map(|it| (it.due.map(|due| due as i64), it.summary.as_deref(), it.listed.as_deref()))
+        .collect();
+    let sql = "INSERT INTO rooms (id, epoch, sequence, state, owner, seated, due, summary, listed)
+               SELECT id, 1, sequence, state, owner, string_to_array(seated, E'\\n'), due, summary, listed
+               FROM unnest($1::bigint[], $2::bigint[], $3::text[], $4::bigint[], $5::text[], $7::bigint[], $8::text[], $9::text[])
+                 AS new (id, sequence, state, owner, seated, due, summary, listed)
+               ON CONFLICT (id) DO UPDATE
+               SET sequence = excluded.sequence, state = excluded.state, owner = excluded.owner, seated = excluded.seated,
+                 due = excluded.due, summary = excluded.summary, listed = excluded.listed
+               WHERE rooms.owner = $6 RETURNING id";
     if !kept.is_empty() {
-        let written =
-            session.query(sql, &[&ids(&kept), &sequences, &states, &owners, &seated, &server])?;
+        let written = session.query(
+            sql,
+            &[
+                &ids(&kept),
+                &sequences,
+                &states,
+                &owners,
+                &seated,
+                &server,
+                &dues,
+                &summaries,
+                &listed,
+            ],
+        )?;
         // The next try finds that room stale, and lets the others through.
         anyhow::ensure!(
             written.len() == kept.len(),
@@ -180,17 +204,13 @@ fn write_outcomes(session: &mut Session, commits: &[&Commit]) -> anyhow::Result<
     let sql = "INSERT INTO accounts SELECT *, floor(extract(epoch FROM now())), floor(extract(epoch FROM now())) FROM unnest($1::text[], $2::text[])
         ON CONFLICT (id) DO UPDATE SET name = excluded.name, last_played = excluded.last_played";
     run_unless(session, ids.is_empty(), sql, &[&ids, &names])?;
-    let mut seen = BTreeSet::new();
-    for result in
-        commits.iter().flat_map(|commit| &commit.result).filter(|result| seen.insert(result.battle))
-    {
-        let (winner, players) = (
-            result.outcome.winner.map(|team| i64::from(team.0)),
-            serde_json::to_string(&result.players)?,
-        );
-        session.query(
-            "INSERT INTO results VALUES (NULL, $1, floor(extract(epoch FROM now())), $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING", &[&(result.battle.0 as i64), &result.place, &result.ending(), &winner, &players, &result.scoreboard()],
-        )?;
-    }
-    Ok(())
+    let mut results = commits.iter().flat_map(|commit| &commit.result);
+    results.try_for_each(|result| history::write(&mut Translator(session), result))
+}
+
+fn write_mail(session: &mut Session, server: i64, commits: &[&Commit]) -> anyhow::Result<()> {
+    commits.iter().try_for_each(|commit| mail::write(&mut Translator(session), commit))?;
+    let all = commits.iter().flat_map(|commit| &commit.mail);
+    let concerned: Vec<String> = all.flat_map(|mail| mail.concerns.clone()).collect();
+    if concerned.is_empty() { Ok(()) } else { membership::nudge(session, server, &concerned) }
 }

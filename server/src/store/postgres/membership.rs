@@ -9,6 +9,9 @@ use super::link::{Link, Session};
 use super::{allow_for_rooms, log, progress, records};
 use crate::store::{CommitCounter, Penalty, Sanction, StoredRoom};
 
+/// A living server always has more of its lease left than this.
+pub(crate) const LEASE_OF_THE_LIVING: Duration = Duration::from_millis(1500);
+
 /// What one server asks of the database about the others.
 pub(crate) struct Membership<'a> {
     pub(super) link: &'a mut Link,
@@ -94,6 +97,12 @@ fn take(session: &mut Session, name: &str, server: i64) -> anyhow::Result<bool> 
         .is_empty())
 }
 
+pub(super) fn nudge(session: &mut Session, us: i64, accounts: &[String]) -> anyhow::Result<()> {
+    let sql =
+        "INSERT INTO nudges SELECT server, name FROM claims WHERE name = ANY($1) AND server <> $2";
+    session.query(sql, &[&accounts, &us]).map(drop)
+}
+
 /// Says whether the account is now this server's, and whether a claim was made for that.
 pub(super) fn claim_for_now(
     session: &mut Session,
@@ -173,7 +182,8 @@ impl Membership<'_> {
 
     /// Frees all that this server has, for others to take at once.
     pub(crate) fn leave(&mut self) -> anyhow::Result<()> {
-        self.link.query("DELETE FROM servers WHERE id = $1", &[&self.server]).map(drop)
+        let sql = "WITH nudges AS (DELETE FROM nudges WHERE server = $1) DELETE FROM servers WHERE id = $1";
+        self.link.query(sql, &[&self.server]).map(drop)
     }
 
     /// Frees all that servers past their lease have. Returns their addresses.
@@ -190,7 +200,9 @@ impl Membership<'_> {
             &[],
         )?;
         let sql = "DELETE FROM servers WHERE id IN (SELECT id FROM servers WHERE lease < clock_timestamp() FOR UPDATE SKIP LOCKED) RETURNING address";
-        Ok(self.link.query(sql, &[])?.iter().map(|row| row.get(0)).collect())
+        let removed = self.link.query(sql, &[])?;
+        self.link.query("DELETE FROM nudges WHERE server NOT IN (SELECT id FROM servers)", &[])?;
+        Ok(removed.iter().map(|row| row.get(0)).collect())
     }
 
     /// Those within their lease, by id.
@@ -237,9 +249,23 @@ impl Membership<'_> {
             .collect())
     }
 
-    /// Arenas, and locations that seat someone. Newest first.
+    /// A room that is this server's, or has no server, is nobody else's.
+    pub(super) fn owner_of(&mut self, room: BattleId) -> anyhow::Result<Owner> {
+        let sql = "SELECT servers.*, lease > clock_timestamp() + make_interval(secs => $3) AS is_alive
+                   FROM rooms JOIN servers ON servers.id = owner WHERE rooms.id = $1 AND owner <> $2";
+        let rows = self
+            .link
+            .query(sql, &[&(room.0 as i64), &self.server, &LEASE_OF_THE_LIVING.as_secs_f64()])?;
+        match rows.first() {
+            Some(row) if row.get("is_alive") => member(row).map(Owner::Peer),
+            Some(_) => Ok(Owner::Changing),
+            None => Ok(Owner::Nobody),
+        }
+    }
+
+    /// Live arenas, and locations that seat someone. Newest first.
     pub(super) fn orphaned_rooms(&mut self, limit: u32) -> anyhow::Result<Vec<BattleId>> {
-        let sql = "SELECT id FROM rooms WHERE owner IS NULL AND (NOT location OR seated <> '{}')
+        let sql = "SELECT id FROM rooms WHERE owner IS NULL AND due IS NULL AND (NOT location OR seated <> '{}')
             ORDER BY opened DESC LIMIT $1";
         Ok(self
             .link

@@ -10,13 +10,14 @@ mod records;
 mod replays;
 mod results;
 mod shelf;
+mod sql;
 #[cfg(test)]
 mod tests;
 mod waiting;
 mod wire;
 
 pub(crate) use import::import;
-pub(crate) use membership::{LocationOwner, Member, Owner, Question};
+pub(crate) use membership::{LEASE_OF_THE_LIVING, LocationOwner, Member, Owner, Question};
 
 use std::net::IpAddr;
 use std::time::Duration;
@@ -29,11 +30,14 @@ use wego_protocol::{BattleId, ItemId};
 use self::dial::{Dialer, Purpose};
 use self::link::{Link, Session};
 use self::membership::Membership;
+use self::sql::Translator;
+use super::sql::Work;
 use super::{Census, Commit, Holder, NewReplay, Store, StoredRoom};
 use crate::settings::Retention;
 
 /// Each takes the schema from its position to the next. A released one never changes.
-const MIGRATIONS: &[&str] = &[include_str!("schema-1.sql"), include_str!("schema-2.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("schema-1.sql"), include_str!("schema-2.sql"), include_str!("schema-3.sql")];
 /// "wego", and what the lock is for.
 const MIGRATION_LOCK: i64 = 0x7765_676f_0001;
 const NUMBERING_LOCK: i64 = 0x7765_676f_0002;
@@ -195,6 +199,26 @@ impl Store for Postgres {
 
     fn orphaned_rooms(&mut self, limit: u32) -> anyhow::Result<Vec<BattleId>> {
         self.membership().orphaned_rooms(limit)
+    }
+
+    fn owner(&mut self, room: BattleId) -> anyhow::Result<Owner> {
+        self.membership().owner_of(room)
+    }
+
+    fn nudge(&mut self, accounts: &[String]) -> anyhow::Result<()> {
+        self.link.with(|session| membership::nudge(session, self.server, accounts))
+    }
+
+    fn take_nudges(&mut self) -> anyhow::Result<Vec<String>> {
+        let rows = self
+            .link
+            .query("DELETE FROM nudges WHERE server = $1 RETURNING account", &[&self.server])?;
+        Ok(rows.iter().map(|row| row.get(0)).collect())
+    }
+
+    fn run_sql(&mut self, as_one: bool, work: Work<'_>) -> anyhow::Result<()> {
+        let work = |session: &mut Session| work(&mut Translator(session));
+        if as_one { self.link.transaction(work) } else { self.link.with(work) }
     }
 
     fn log(&mut self, room: BattleId) -> anyhow::Result<Vec<u8>> {

@@ -7,8 +7,10 @@ use super::commit::write_holders;
 use super::link::Session;
 use super::membership::claim_for_now;
 use super::shelf::is_set_aside;
+use super::sql::Translator;
 use super::{Postgres, character, is_member, replays, results};
 use crate::store::damage::Refusal;
+use crate::store::shared::erasure;
 use crate::store::{
     AccountRecord, ChangeState, FinishedBattle, Holder, ItemChange, Penalty, Records, Sanction,
     Subject, read_document,
@@ -103,6 +105,10 @@ impl Records for Postgres {
         self.link.with(|session| replays::read(session, battle))
     }
 
+    fn delete_replays(&mut self, battles: &[BattleId]) -> anyhow::Result<()> {
+        self.link.with(|session| replays::delete(session, battles))
+    }
+
     fn account(&mut self, id: &str) -> anyhow::Result<Option<AccountRecord>> {
         let rows = self
             .link
@@ -122,7 +128,8 @@ impl Records for Postgres {
         after: &str,
         limit: u32,
     ) -> anyhow::Result<Vec<String>> {
-        let sql = r#"(SELECT id FROM accounts WHERE id > $1 AND id < $2 AND last_played <= $3 ORDER BY id LIMIT $4)
+        let sql = r#"(SELECT id FROM accounts WHERE id > $1 AND id < $2 AND last_played <= $3
+                        AND ($5 OR NOT EXISTS (SELECT 1 FROM mail_seats WHERE account = accounts.id)) ORDER BY id LIMIT $4)
             UNION SELECT account COLLATE "C" FROM parcels WHERE $5 AND account COLLATE "C" > $1 AND account COLLATE "C" < $2
                 AND NOT EXISTS (SELECT 1 FROM accounts WHERE id = account COLLATE "C")
             ORDER BY 1 LIMIT $4"#;
@@ -157,7 +164,10 @@ impl Records for Postgres {
                         parcels AS (DELETE FROM parcels WHERE account = $1 RETURNING 1),
                         accounts AS (DELETE FROM accounts WHERE id = $1 RETURNING 1)
                         TABLE holders UNION TABLE parcels UNION TABLE accounts";
-                    deleted += session.query(sql, &[id, &Holder::character_key(id), &items])?.len();
+                    let had_rows =
+                        session.exists(sql, &[id, &Holder::character_key(id), &items])?;
+                    deleted +=
+                        usize::from(erasure::erase(&mut Translator(session), id)? || had_rows);
                 }
                 if was_free {
                     session.query("DELETE FROM claims WHERE name = $1", &[id])?;

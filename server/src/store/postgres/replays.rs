@@ -68,6 +68,15 @@ pub(super) fn trim(session: &mut Session, retention: Retention) -> anyhow::Resul
     session.exists(sql, &[&keep, &bytes, &TRIMMED_AT_ONCE])
 }
 
+/// Their rooms must have closed.
+pub(super) fn delete(session: &mut Session, battles: &[BattleId]) -> anyhow::Result<()> {
+    let sql = "WITH whole AS (DELETE FROM replays WHERE battle = ANY($1)),
+               logged AS (DELETE FROM logged_replays WHERE battle = ANY($1) RETURNING battle)
+               DELETE FROM logs WHERE room = ANY(ARRAY(TABLE logged))";
+    let battles: Vec<i64> = battles.iter().map(|battle| battle.0 as i64).collect();
+    session.query(sql, &[&battles]).map(drop)
+}
+
 /// Deletes the logs of these rooms, but for those that are replays.
 pub(super) fn delete_spent_logs(session: &mut Session, rooms: &[i64]) -> anyhow::Result<()> {
     let sql = "DELETE FROM logs WHERE room = ANY(ARRAY(

@@ -1,11 +1,12 @@
 //! Finished battles, which get their numbers when they are first read.
 
 use tokio_postgres::Row;
-use wego_protocol::BattleId;
+use wego_protocol::{BattleId, Scoreboard};
 
 use super::NUMBERING_LOCK;
 use super::link::Session;
 use super::records::whole;
+use crate::store::records::read_column;
 use crate::store::{FinishedBattle, Scores, Subject, read_document};
 
 /// How many older results get their numbers ahead of one that is asked for by its battle.
@@ -15,12 +16,18 @@ const NUMBERED_AHEAD: u32 = 1000;
 const BY_INDEX: &str = "SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off;
     SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL jit = off";
 
-/// Numbers the oldest that have no number. Nobody else numbers any until this transaction ends.
+/// Nobody else numbers any until this transaction ends.
+pub(super) fn lock_numbering(session: &mut Session) -> anyhow::Result<()> {
+    session.query("SELECT pg_advisory_xact_lock($1)", &[&NUMBERING_LOCK]).map(drop)
+}
+
+/// Numbers the oldest that have no number.
 fn number(session: &mut Session, count: u32) -> anyhow::Result<()> {
-    session.query("SELECT pg_advisory_xact_lock($1)", &[&NUMBERING_LOCK])?;
+    lock_numbering(session)?;
     session.run(BY_INDEX)?;
     let sql =
-        "UPDATE results SET number = new.place + (SELECT coalesce(max(number), 0) FROM results)
+        "UPDATE results SET number = new.place
+                 + (SELECT greatest(last, (SELECT max(number) FROM results)) FROM cursors WHERE feed = 'results')
         FROM (SELECT battle, row_number() OVER (ORDER BY finished, battle) AS place
               FROM results WHERE number IS NULL ORDER BY finished, battle LIMIT $1) AS new
         WHERE results.battle = new.battle";
@@ -49,6 +56,7 @@ pub(super) fn one(session: &mut Session, battle: BattleId) -> anyhow::Result<Vec
 
 pub(super) fn read(row: &Row) -> anyhow::Result<FinishedBattle> {
     let cursor = whole(row, 0);
+    let column = |index: usize| row.get::<_, Option<&str>>(index).map(str::as_bytes);
     Ok(FinishedBattle {
         cursor,
         battle: format!("{:016x}", whole(row, 1)),
@@ -57,6 +65,7 @@ pub(super) fn read(row: &Row) -> anyhow::Result<FinishedBattle> {
         ending: row.get(4),
         winner: row.get::<_, Option<i64>>(5).map(|team| team as u32),
         players: read_document(row.get::<_, &str>(6).as_bytes(), || Subject::Result(cursor))?,
-        scores: Scores::read(row.get::<_, Option<&str>>(7).map(str::as_bytes), cursor)?,
+        scores: read_column::<Scoreboard>(column(7), cursor)?.map(Scores::from),
+        details: read_column(column(8), cursor)?,
     })
 }

@@ -7,8 +7,10 @@ use super::commit::write_holders;
 use super::link::Session;
 use super::records::put_item_change;
 use super::replays::delete_spent_logs;
+use super::sql::Translator;
 use super::{Postgres, allow_for_rooms, is_member, log, progress, version};
 use crate::store::damage::Refusal;
+use crate::store::shared::mail;
 use crate::store::shelf::{GONE, IN_BATTLE, PLAYING, TAKEN};
 use crate::store::{Commit, Contents, Mended, SetAside, Shelf, Subject, is_permanent};
 
@@ -42,14 +44,13 @@ fn take_out(session: &mut Session, subject: &Subject) -> anyhow::Result<String> 
 
 fn restore(session: &mut Session, mended: &Mended) -> anyhow::Result<()> {
     match mended {
-        Mended::Arena { id, state, log, progress, seated } => {
+        Mended::Arena { id, state, log, progress, seated, by_mail } => {
             let id = id.0 as i64;
             let sql = "SELECT 1 FROM claims WHERE name = ANY($1)
                 UNION ALL SELECT 1 FROM rooms WHERE seated && $1";
             ensure!(!session.exists(sql, &[seated])?, PLAYING);
-            let sql = "INSERT INTO rooms (id, epoch, sequence, state, seated)
-                VALUES ($1, 0, 1, $2, $3) ON CONFLICT DO NOTHING RETURNING 1";
-            ensure!(session.exists(sql, &[&id, state, seated])?, TAKEN);
+            let sql = "INSERT INTO rooms (id, epoch, sequence, state, seated, due) VALUES ($1, 0, 1, $2, $3, $4) ON CONFLICT DO NOTHING RETURNING 1";
+            ensure!(session.exists(sql, &[&id, state, seated, &by_mail.then_some(0_i64)])?, TAKEN);
             // If its battle was over, these were left as its replay.
             session.query("DELETE FROM logs WHERE room = $1", &[&id])?;
             session.query("INSERT INTO logs VALUES ($1, 1, $2, $3)", &[&id, log, progress])?;
@@ -158,8 +159,10 @@ impl Shelf for Postgres {
         self.link.transaction(|session| {
             remove_entry(session, entry.number)?;
             if let Subject::Result(cursor) = entry.subject {
-                let sql = "UPDATE results SET players = '[]' WHERE number = $1";
+                let sql = "UPDATE results SET players = '[]', details = NULL WHERE number = $1";
                 session.query(sql, &[&(cursor as i64)])?;
+            } else if let Subject::Room(room) = entry.subject {
+                mail::forget(&mut Translator(session), room)?;
             }
             Ok(())
         })

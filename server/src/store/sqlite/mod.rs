@@ -4,7 +4,9 @@ mod checkpoints;
 mod key;
 mod records;
 mod shelf;
+mod sql;
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
@@ -19,18 +21,27 @@ use wego_content::printable;
 use wego_protocol::{BattleId, ItemId};
 
 use self::checkpoints::{Checkpoints, log_bytes};
+use self::sql::Translator;
 use super::data_dir::{self, DATABASE};
+use super::shared::{history, mail};
+use super::sql::Work;
 use super::{Census, Commit, CommitCounter, Holder, NewReplay, Store, StoredRoom};
 use crate::disk::{self, Need};
 
 /// "wego", which marks the file as ours.
 const APPLICATION: i32 = 0x7765_676f;
 /// Each takes the schema from its position to the next. A released one never changes.
-const MIGRATIONS: &[&str] =
-    &[include_str!("schema-1.sql"), include_str!("schema-2.sql"), include_str!("schema-3.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("schema-1.sql"),
+    include_str!("schema-2.sql"),
+    include_str!("schema-3.sql"),
+    include_str!("schema-4.sql"),
+];
 
 /// A round changes a few bytes in each of several pages, and each page is written whole, twice.
 const PAGE_BYTES: i32 = 1024;
+/// Going through a larger file would hold up the start. Its damage is set aside as it is met.
+const CHECKED_BYTES: u64 = 256 << 20;
 
 pub(crate) struct Sqlite {
     /// Only a server has them. They end before the connection does, so that its closing empties the log.
@@ -47,8 +58,10 @@ impl Sqlite {
         let lock = data_dir::lock(data_dir)?;
         data_dir::check_database(data_dir, Need::Write)?;
         let path = data_dir.join(DATABASE);
-        if path.exists() {
-            Self::read(data_dir)?;
+        match path.metadata() {
+            Ok(about) if about.len() > CHECKED_BYTES => drop(Self::glance(data_dir)?),
+            Ok(_) => drop(Self::read(data_dir)?),
+            Err(_) => {}
         }
         let open = || -> anyhow::Result<Self> {
             let connection = connect(&path, OpenFlags::default())?;
@@ -146,13 +159,15 @@ impl Sqlite {
         Ok(Self { connection, checkpoints: None, _held: None })
     }
 
-    /// Newest first.
+    /// Newest first, and but for the matches by mail.
     pub(crate) fn all_rooms(&self) -> anyhow::Result<Vec<BattleId>> {
         self.room_ids("true", u32::MAX)
     }
 
     fn room_ids(&self, condition: &'static str, limit: u32) -> anyhow::Result<Vec<BattleId>> {
-        let sql = format!("SELECT id FROM rooms WHERE {condition} ORDER BY opened DESC LIMIT ?");
+        let sql = format!(
+            "SELECT id FROM rooms WHERE due IS NULL AND {condition} ORDER BY opened DESC LIMIT ?"
+        );
         let mut query = self.connection.prepare_cached(&sql)?;
         let ids = query.query_map([limit], |row| Ok(BattleId(row.get::<_, i64>(0)? as u64)))?;
         Ok(ids.collect::<Result<_, _>>()?)
@@ -184,7 +199,7 @@ impl Sqlite {
 fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
     let connection = Connection::open_with_flags(path, flags)?;
     // More than all that commits use, so that none is prepared twice.
-    connection.set_prepared_statement_cache_capacity(48);
+    connection.set_prepared_statement_cache_capacity(128);
     connection.pragma_update(None, "temp_store", "MEMORY")?;
     Ok(connection)
 }
@@ -263,6 +278,16 @@ impl Store for Sqlite {
         self.room_ids("epoch = 0", limit)
     }
 
+    fn run_sql(&mut self, as_one: bool, work: Work<'_>) -> anyhow::Result<()> {
+        if !as_one {
+            return work(&mut Translator(&self.connection));
+        }
+        let transaction =
+            self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        work(&mut Translator(&transaction))?;
+        Ok(transaction.commit()?)
+    }
+
     fn log(&mut self, room: BattleId) -> anyhow::Result<Vec<u8>> {
         Ok(log(&self.connection, room)?)
     }
@@ -330,7 +355,7 @@ fn holders(
 /// Returns the rooms that are stale.
 fn write_group(connection: &mut Connection, commits: &[&Commit]) -> anyhow::Result<Vec<BattleId>> {
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let mut stale = Vec::new();
+    let (mut stale, mut taken) = (Vec::new(), BTreeSet::new());
     for commit in commits {
         let mut find =
             transaction.prepare_cached("SELECT epoch, sequence FROM rooms WHERE id = ?")?;
@@ -339,8 +364,12 @@ fn write_group(connection: &mut Connection, commits: &[&Commit]) -> anyhow::Resu
             .optional()?;
         match stored.unwrap_or((1, 0)) {
             (epoch, _) if commit.epoch != epoch => stale.push(commit.room),
-            (_, sequence) if commit.follows(sequence) => write(&transaction, commit)?,
-            _ => {}
+            _ if stale.contains(&commit.room) => {}
+            (_, sequence) if !commit.follows(sequence) => {}
+            _ if mail::take_entries(&mut Translator(&transaction), commit, &mut taken)? => {
+                write(&transaction, commit)?
+            }
+            _ => stale.push(commit.room),
         }
     }
     transaction.commit()?;
@@ -355,10 +384,10 @@ fn write(transaction: &Transaction<'_>, commit: &Commit) -> anyhow::Result<()> {
     match &commit.state {
         Some(_) if commit.only_appends() => 0,
         Some(state) => run(
-            "INSERT INTO rooms VALUES (?1, CAST(unixepoch('subsec') * 1000 AS INTEGER), ?2, ?3, ?4)
-             ON CONFLICT DO UPDATE SET sequence = ?3, state = ?4",
-            params![room, commit.epoch, commit.sequence, state],
-        )?,
+            "INSERT INTO rooms VALUES (?1, CAST(unixepoch('subsec') * 1000 AS INTEGER), ?2, ?3, ?4, ?5, ?6, ?7)
+             ON CONFLICT DO UPDATE SET sequence = ?3, state = ?4, due = ?5, summary = ?6, listed = ?7",
+            params![room, commit.epoch, commit.sequence, state, commit.due, commit.summary, commit.listed],
+)?,
         None => run("DELETE FROM rooms WHERE id = ?", params![room])?,
     };
     if commit.clears_log || commit.state.is_none() {
@@ -393,21 +422,9 @@ fn write(transaction: &Transaction<'_>, commit: &Commit) -> anyhow::Result<()> {
             params![id, name],
         )?;
     }
-    if let Some(result) = &commit.result {
-        let (ending, winner) = (result.ending(), result.outcome.winner.map(|team| team.0));
-        run(
-            "INSERT OR IGNORE INTO results VALUES (NULL, ?, unixepoch(), ?, ?, ?, ?, ?)",
-            params![
-                result.battle.0 as i64,
-                result.place,
-                ending,
-                winner,
-                serde_json::to_string(&result.players)?,
-                result.scoreboard()
-            ],
-        )?;
-    }
-    Ok(())
+    let sql = &mut Translator(transaction);
+    commit.result.iter().try_for_each(|result| history::write(sql, result))?;
+    mail::write(sql, commit)
 }
 
 #[cfg(test)]

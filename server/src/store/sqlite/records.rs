@@ -1,11 +1,14 @@
 //! The admin API's records in SQLite.
 
 use rusqlite::{Connection, OptionalExtension, Params, TransactionBehavior, params};
-use wego_protocol::BattleId;
+use wego_protocol::{BattleId, Scoreboard};
 
 use super::shelf::is_set_aside;
+use super::sql::Translator;
 use super::{Sqlite, character, put_holder};
 use crate::store::damage::Refusal;
+use crate::store::records::read_column;
+use crate::store::shared::erasure;
 use crate::store::{
     AccountRecord, ChangeState, FinishedBattle, Holder, ItemChange, Penalty, Records, Sanction,
     Scores, Subject, read_document,
@@ -45,6 +48,7 @@ impl Records for Sqlite {
     ) -> anyhow::Result<Vec<String>> {
         let mut query = self.connection.prepare(
             "SELECT id FROM accounts WHERE id > ?1 AND id < ?2 AND last_played <= ?3
+               AND (?5 OR NOT EXISTS (SELECT 1 FROM mail_seats WHERE account = accounts.id))
              UNION SELECT account FROM parcels WHERE ?5 AND account > ?1 AND account < ?2
                  AND NOT EXISTS (SELECT 1 FROM accounts WHERE id = account)
              ORDER BY 1 LIMIT ?4",
@@ -69,7 +73,8 @@ impl Records for Sqlite {
             let rows = delete("DELETE FROM holders WHERE key = ?", &Holder::character_key(id))?
                 + delete("DELETE FROM parcels WHERE account = ?", id)?
                 + delete("DELETE FROM accounts WHERE id = ?", id)?;
-            deleted += usize::from(rows > 0);
+            let was_named = erasure::erase(&mut Translator(&transaction), id)?;
+            deleted += usize::from(rows > 0 || was_named);
         }
         transaction.commit()?;
         Ok(deleted)
@@ -158,7 +163,7 @@ fn results(
     values: impl Params,
 ) -> anyhow::Result<Vec<FinishedBattle>> {
     let mut query = connection.prepare_cached(&format!(
-        "SELECT number, battle, finished, place, ending, winner, players, scoreboard FROM results
+        "SELECT number, battle, finished, place, ending, winner, players, scoreboard, details FROM results
          WHERE '{{\"result\":' || number || '}}' NOT IN (SELECT subject FROM set_aside) AND {condition}"
     ))?;
     let rows = query.query_and_then(values, |row| {
@@ -171,7 +176,9 @@ fn results(
             ending: row.get(4)?,
             winner: row.get(5)?,
             players: read_document(row.get_ref(6)?.as_bytes()?, || Subject::Result(cursor))?,
-            scores: Scores::read(row.get_ref(7)?.as_bytes_or_null()?, cursor)?,
+            scores: read_column::<Scoreboard>(row.get_ref(7)?.as_bytes_or_null()?, cursor)?
+                .map(Scores::from),
+            details: read_column(row.get_ref(8)?.as_bytes_or_null()?, cursor)?,
         })
     })?;
     rows.collect()

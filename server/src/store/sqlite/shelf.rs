@@ -5,7 +5,9 @@ use rusqlite::{Connection, OptionalExtension, ToSql, TransactionBehavior::Immedi
 use wego_protocol::ItemId;
 
 use super::records::put_item_change;
+use super::sql::Translator;
 use super::{Sqlite, log, pragma, progress, put_holder};
+use crate::store::shared::mail;
 use crate::store::shelf::{GONE, IN_BATTLE, TAKEN};
 use crate::store::{Commit, Contents, Mended, SetAside, Shelf, Subject, is_permanent};
 
@@ -45,11 +47,11 @@ fn take_out(connection: &Connection, subject: &Subject) -> rusqlite::Result<Vec<
 fn restore(connection: &Connection, mended: &Mended) -> anyhow::Result<()> {
     let exists = |sql: &str, values: &[&dyn ToSql]| connection.prepare(sql)?.exists(values);
     match mended {
-        Mended::Arena { id, state, log, progress, .. } => {
+        Mended::Arena { id, state, log, progress, by_mail, .. } => {
             let id = id.0 as i64;
             // Epoch 0 says that no server has it. As the oldest, its seats count least.
-            let sql = "INSERT OR IGNORE INTO rooms VALUES (?, 0, 0, 1, ?)";
-            ensure!(connection.execute(sql, params![id, state])? == 1, TAKEN);
+            let sql = "INSERT OR IGNORE INTO rooms VALUES (?, 0, 0, 1, ?, ?, NULL, NULL)";
+            ensure!(connection.execute(sql, params![id, state, by_mail.then_some(0)])? == 1, TAKEN);
             connection
                 .execute("INSERT INTO logs VALUES (?, 1, ?, ?)", params![id, log, progress])?;
         }
@@ -58,7 +60,7 @@ fn restore(connection: &Connection, mended: &Mended) -> anyhow::Result<()> {
             if let Some(id) = location.map(|id| id.0 as i64) {
                 ensure!(!exists("SELECT 1 FROM logs WHERE room = ?", &[&id])?, IN_BATTLE);
                 // The location's next commit is then stale, and its server loads it again.
-                let sql = "INSERT INTO rooms VALUES (?, 0, 2, 0, '')
+                let sql = "INSERT INTO rooms VALUES (?, 0, 2, 0, '', NULL, NULL, NULL)
                     ON CONFLICT DO UPDATE SET epoch = epoch + 1";
                 connection.execute(sql, [id])?;
             }
@@ -153,7 +155,12 @@ impl Shelf for Sqlite {
         let transaction = self.connection.transaction_with_behavior(Immediate)?;
         remove_entry(&transaction, entry.number)?;
         if let Subject::Result(cursor) = entry.subject {
-            transaction.execute("UPDATE results SET players = '[]' WHERE number = ?", [cursor])?;
+            transaction.execute(
+                "UPDATE results SET players = '[]', details = NULL WHERE number = ?",
+                [cursor],
+            )?;
+        } else if let Subject::Room(room) = entry.subject {
+            mail::forget(&mut Translator(&transaction), room)?;
         }
         Ok(transaction.commit()?)
     }

@@ -126,8 +126,13 @@ impl Server {
     }
 
     fn start(&mut self, now: Moment, config: &Arc<Config>, database: &mut Database) -> Process {
-        let mut hub =
-            Hub::new(config.clone(), ServerKey::from_secret([7; 32]), self.dice.fork(), || TODAY);
+        let date_at_zero = (TODAY * 1000).saturating_add_signed(self.clock_error_ms);
+        let mut hub = Hub::new(
+            config.clone(),
+            ServerKey::from_secret([7; 32]),
+            self.dice.fork(),
+            (|| TODAY, date_at_zero),
+        );
         let (handle, tasks) = HubHandle::new(|| {});
         let outages = Arc::new(Outages::new(config.settings.store_deadline_ms));
         database.set_clock(now);
@@ -142,7 +147,7 @@ impl Server {
             let joined = Coordinator::join(now, member, config.clone(), handle, outages.clone());
             Some((database.connect(id), joined.unwrap()))
         };
-        let date_at_zero = (TODAY * 1000).saturating_add_signed(self.clock_error_ms);
+
         Process {
             rooms: Rooms::new(RoomSettings::of(&config.settings, date_at_zero)),
             committer: Committer::new(self.dice.fork()),

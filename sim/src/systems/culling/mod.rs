@@ -2,7 +2,10 @@
 
 mod appearance;
 mod narrator;
+mod onlooker;
 mod survey;
+
+pub use onlooker::Onlooker;
 
 use wego_protocol::{Deed, EventKind, Millis, Presence, SeenSoldier, SoldierId, Team};
 
