@@ -246,3 +246,30 @@ tests:
             exp_annotations:
               summary: "bad is over 90% of its limit on players"
               runbook: docs/runbook.md#wegogatewayfull
+  # Two servers of one world: 40 s on each is not 80 s, and a long delay is one alert.
+  - interval: 1m
+    input_series:
+      - { series: 'wego_mail_overdue_seconds{job="wego",instance="one"}', values: 40x9 100+60x10 }
+      - { series: 'wego_mail_overdue_seconds{job="wego",instance="two"}', values: 40x9 100+60x10 }
+    alert_rule_test:
+      - { eval_time: 9m, alertname: WegoMailOverdue, exp_alerts: [] }
+      - { eval_time: 12m, alertname: WegoMailOverdue, exp_alerts: [] }
+      - eval_time: 18m
+        alertname: WegoMailOverdue
+        exp_alerts:
+          - exp_labels: { severity: warning, job: wego }
+            exp_annotations:
+              summary: "Matches by mail are over a minute past their deadlines"
+              runbook: docs/runbook.md#wegomailoverdue
+  - interval: 1m
+    input_series:
+      - { series: 'wego_spectator_messages_waiting{job="wego",instance="bad"}', values: 5000x20 }
+      - { series: 'wego_spectator_messages_waiting{job="wego",instance="good"}', values: 0x16 5000x1 0 }
+    alert_rule_test:
+      - eval_time: 18m
+        alertname: WegoSpectatorsBehind
+        exp_alerts:
+          - exp_labels: { severity: warning, job: wego, instance: bad }
+            exp_annotations:
+              summary: "bad cannot keep up with its spectators"
+              runbook: docs/runbook.md#wegospectatorsbehind

@@ -107,6 +107,21 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} runs in test mode"
           runbook: docs/runbook.md#wegotestmode
+      # Every server of a world reports the same, so there is one alert for all.
+      - alert: WegoMailOverdue
+        expr: max by (job) (wego_mail_overdue_seconds) > 60
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Matches by mail are over a minute past their deadlines"
+          runbook: docs/runbook.md#wegomailoverdue
+      - alert: WegoSpectatorsBehind
+        expr: wego_spectator_messages_waiting > 1000
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} cannot keep up with its spectators"
+          runbook: docs/runbook.md#wegospectatorsbehind
       - alert: WegoGatewayDown
         expr: up{job="wego-play"} == 0
         for: 2m

@@ -109,7 +109,8 @@ paths:
         Players are taken out of queues. One who is not logged in has until round.forfeit_ms to
         come, and the first round waits for him. Free seats go to the computer. The key alone names the match, whatever a later body
         says. 409 if a player is banned, in a battle or in the world, or if the server is draining
-        or full.
+        or full. In a mode by mail, players stay where they are and may be offline or in a battle;
+        409 if one has 50 matches and entries by mail.
       parameters:
         - $ref: "#/components/parameters/key"
       requestBody:
@@ -121,6 +122,56 @@ paths:
         "201":
           description: It has started, and is stored.
           content: { application/json: { schema: { $ref: "#/components/schemas/Match" } } }
+        default: { $ref: "#/components/responses/Error" }
+    get:
+      operationId: getMatch
+      summary: A match that you started, running or finished
+      description: >-
+        404 once its result is past the retention limit.
+      parameters:
+        - $ref: "#/components/parameters/key"
+      responses:
+        "200":
+          description: Done.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Battle" } } }
+        default: { $ref: "#/components/responses/Error" }
+    delete:
+      operationId: cancelMatch
+      summary: Call a match off
+      description: >-
+        It ends as `cancelled`, with no winner and no change of ratings, and the reply has that
+        result. Sent again, it answers the same. 409, which is final here, if it has ended otherwise.
+      parameters:
+        - $ref: "#/components/parameters/key"
+      responses:
+        "200":
+          description: Done.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Battle" } } }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/battles/{battle}:
+    get:
+      operationId: getBattle
+      summary: Any match, running or finished
+      description: >-
+        As getMatch, by its id. 400 for the id of a location.
+      parameters:
+        - $ref: "#/components/parameters/battle"
+      responses:
+        "200":
+          description: Done.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Battle" } } }
+        default: { $ref: "#/components/responses/Error" }
+    delete:
+      operationId: cancelBattle
+      summary: Call any match off
+      description: >-
+        As cancelMatch, by its id.
+      parameters:
+        - $ref: "#/components/parameters/battle"
+      responses:
+        "200":
+          description: Done.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Battle" } } }
         default: { $ref: "#/components/responses/Error" }
   /v1/results:
     get:
@@ -161,10 +212,55 @@ paths:
           description: Done.
           content: { application/gzip: {} }
         default: { $ref: "#/components/responses/Error" }
+  /v1/leaderboards/{mode}:
+    get:
+      operationId: getLeaderboard
+      summary: A rated mode's players, best first
+      description: >-
+        It ends at place 10,000. `after` is a place. 404 unless the mode is rated.
+      parameters:
+        - $ref: "#/components/parameters/mode"
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200":
+          description: Done.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Leaderboard" } } }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/notices:
+    get:
+      operationId: listNotices
+      summary: Turns and endings of matches by mail, oldest first
+      description: >-
+        For sending your own mail or push. Pass each reply's `next` as `after`, and none is missed
+        or repeated. They are kept for retention.notices_days.
+      parameters:
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200":
+          description: Done.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Notices" } } }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/reports:
+    get:
+      operationId: listReports
+      summary: Players' reports of each other, oldest first
+      description: >-
+        Pass each reply's `next` as `after`. A page has at most 100, whatever the limit. They are
+        kept for retention.reports_days.
+      parameters:
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200":
+          description: Done.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Reports" } } }
+        default: { $ref: "#/components/responses/Error" }
   /v1/accounts/{account}:
     get:
       operationId: getAccount
-      summary: An account, with its sanctions and items
+      summary: An account, with its sanctions, items and ratings
       parameters:
         - $ref: "#/components/parameters/account"
       responses:
@@ -174,10 +270,11 @@ paths:
         default: { $ref: "#/components/responses/Error" }
     delete:
       operationId: deleteAccount
-      summary: Delete an account, with its character and items
+      summary: Delete an account, and what names it
       description: >-
-        He is kicked first. 409 while his soldier is in a location's battle. Bans, mutes, results
-        and replays stay.
+        He is kicked first. 409 while his soldier is in a location's battle. His character, items,
+        ratings, chat, notices and replays go, with reports by him and of him, and he is put out
+        of his matches by mail. Results stay without his account and name. Bans and your mutes stay.
       parameters:
         - $ref: "#/components/parameters/account"
       responses:
@@ -185,12 +282,42 @@ paths:
           description: Done.
           content: { application/json: { schema: { $ref: "#/components/schemas/Deleted" } } }
         default: { $ref: "#/components/responses/Error" }
+  /v1/accounts/{account}/results:
+    get:
+      operationId: listAccountResults
+      summary: His finished battles, newest first
+      description: >-
+        They have no cursors: `after` is a battle. An unknown account has none, and none comes
+        after a battle that is not in his list.
+      parameters:
+        - $ref: "#/components/parameters/account"
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200":
+          description: Done.
+          content: { application/json: { schema: { $ref: "#/components/schemas/AccountResults" } } }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/accounts/{account}/matches:
+    get:
+      operationId: listAccountMatches
+      summary: His matches by mail, and his entries that wait for one
+      description: >-
+        A finished match is listed until he has put it away, for up to 14 days, unless it was
+        called off. An unknown account has none.
+      parameters:
+        - $ref: "#/components/parameters/account"
+      responses:
+        "200":
+          description: Done.
+          content: { application/json: { schema: { $ref: "#/components/schemas/AccountMatches" } } }
+        default: { $ref: "#/components/responses/Error" }
   /v1/accounts/{account}/kick:
     post:
       operationId: kick
       summary: End his session
       description: >-
-        In an arena he resigns. He can log in again.
+        In a live arena he resigns. His matches by mail go on. He can log in again.
       parameters:
         - $ref: "#/components/parameters/account"
       responses:
@@ -296,7 +423,8 @@ paths:
       operationId: purge
       summary: Delete bots' and idle guests' accounts
       description: >-
-        Whoever is connected or has a place is spared. Send it again while `more` is true.
+        Whoever is connected or has a place is spared, and so is a guest with a match by mail. Send
+        it again while `more` is true.
       requestBody:
         content: { application/json: { schema: { $ref: "#/components/schemas/Purge" } } }
       responses:
@@ -321,6 +449,7 @@ components:
       description: Your own name for this change. Sent again under the same name, it is made once.
       schema: { type: string, minLength: 1, maxLength: 128 }
     battle: { name: battle, in: path, required: true, schema: { type: string, pattern: "^[0-9a-fA-F]{16}$" } }
+    mode: { name: mode, in: path, required: true, schema: { type: string } }
     item: { name: item, in: path, required: true, schema: { type: string, pattern: "^[0-9]{1,19}$" } }
     after: { name: after, in: query, description: The `next` of the page before., schema: { type: string } }
     limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 100 } }
@@ -375,7 +504,7 @@ components:
         name: { type: string }
         online: { type: boolean }
         round_trip_ms: { type: [integer, "null"] }
-        place: { type: string, enum: [idle, waiting, arena, world] }
+        place: { type: string, enum: [idle, waiting, arena, world, mail, watching], description: "Mail: he has a match by mail open." }
         room: { type: [string, "null"] }
     Announcement:
       type: object
@@ -395,6 +524,12 @@ components:
       properties:
         mode: { type: string, description: "The default mode if left out." }
         players: { type: array, items: { $ref: "#/components/schemas/Invitee" } }
+        map: { type: string, description: "One of the mode's. Drawn if left out." }
+        spawns:
+          type: array
+          items: { type: integer, minimum: 1 }
+          description: Each team's spawn on the map, such as [2, 1]. It must be an order that the mode could draw.
+        rated: { type: boolean, description: "True takes a rated mode and a player for every seat, and is then the default." }
     Invitee:
       type: object
       required: [account]
@@ -420,6 +555,57 @@ components:
       required: [battle]
       properties:
         battle: { type: string }
+    Battle:
+      type: object
+      description: >-
+        A finished one has `result`, and a running one the other keys. One that a server of the
+        first release runs has only `battle` and `state`.
+      required: [battle, state]
+      properties:
+        battle: { type: string }
+        state: { type: string, enum: [running, finished] }
+        result: { $ref: "#/components/schemas/Result" }
+        mode: { type: string }
+        map: { type: string }
+        key: { type: [string, "null"], description: "Yours, if you started it." }
+        by_mail: { type: boolean }
+        round: { type: [integer, "null"], description: "Null unless it is by mail." }
+        deadline: { type: [integer, "null"], description: "Of this turn by mail. An outage moves it later." }
+        seats: { type: array, items: { $ref: "#/components/schemas/Seat" } }
+    Seat:
+      type: object
+      required: [seat, team, account, name, computer, awaited]
+      properties:
+        seat: { type: integer }
+        team: { type: integer }
+        account: { type: [string, "null"], description: "Null for the computer, and for a deleted account." }
+        name: { type: string }
+        computer: { type: boolean }
+        awaited: { type: [boolean, "null"], description: "Whether it is his turn. Null unless it is by mail." }
+    AccountMatches:
+      type: object
+      required: [matches, entries]
+      properties:
+        matches:
+          type: array
+          description: Here a finished one has the keys of a running one, a null `deadline` and no `result`.
+          items: { $ref: "#/components/schemas/Battle" }
+        entries: { type: array, items: { $ref: "#/components/schemas/Entry" } }
+    Entry:
+      type: object
+      description: A place in a queue by mail, or a challenge.
+      required: [mode, code, since, accounts]
+      properties:
+        mode: { type: string }
+        code: { type: [string, "null"], description: "What others join a challenge by." }
+        since: { type: integer }
+        accounts: { type: array, items: { type: string } }
+    AccountResults:
+      type: object
+      required: [next, results]
+      properties:
+        next: { type: [string, "null"], description: "Null on the last page." }
+        results: { type: array, items: { $ref: "#/components/schemas/Result" } }
     Results:
       type: object
       required: [next, results]
@@ -428,15 +614,23 @@ components:
         results: { type: array, items: { $ref: "#/components/schemas/Result" } }
     Result:
       type: object
-      required: [cursor, battle, finished, place, ending, winner, players]
+      description: >-
+        Only an arena's has `map`, `rounds`, `key`, `rated` and `seats`, and not one that an earlier
+        release wrote.
+      required: [battle, finished, place, ending, winner, players]
       properties:
-        cursor: { type: integer }
+        cursor: { type: integer, description: "Left out in an account's list." }
         battle: { type: string }
         finished: { type: integer }
         place: { type: string, description: "Its mode, or the location." }
-        ending: { type: string }
-        winner: { type: [integer, "null"], description: "A team. Null is a draw." }
+        ending: { type: string, description: "Such as `no_show`, or `cancelled` if you called it off." }
+        winner: { type: [integer, "null"], description: "A team. Null for a draw, and if it was called off." }
         players: { type: array, items: { $ref: "#/components/schemas/Participant" } }
+        map: { type: string }
+        rounds: { type: integer }
+        key: { type: [string, "null"], description: "Yours, if you started it." }
+        rated: { type: boolean, description: "Whether it changed ratings. A no-show does not, nor one that was called off." }
+        seats: { type: array, items: { $ref: "#/components/schemas/SeatResult" } }
         scores:
           type: array
           description: Only for a battle with objectives, like `decided_by`.
@@ -459,11 +653,101 @@ components:
       type: object
       required: [account, team]
       properties:
-        account: { type: string }
+        account: { type: string, description: "`deleted` once it is." }
         team: { type: integer }
+    SeatResult:
+      type: object
+      required: [seat, team, account, name, squad, fate, soldiers, survivors, kills, damage, rating]
+      properties:
+        seat: { type: integer }
+        team: { type: integer }
+        account: { type: [string, "null"], description: "Null for the computer, and for a deleted account." }
+        name: { type: string }
+        squad: { type: string, description: "Its name, or the text of a built one." }
+        fate:
+          type: string
+          enum: [won, lost, drew, wiped_out, resigned, forfeited, never_came, computer, undecided]
+          description: "Lost: another side won while he had soldiers left. Undecided: it was called off."
+        soldiers: { type: integer }
+        survivors: { type: integer }
+        kills: { type: integer, description: "Of other teams' soldiers, like `damage`." }
+        damage: { type: integer }
+        rating:
+          type: [object, "null"]
+          description: Null unless the battle was rated, and for a deleted account.
+          required: [before, after]
+          properties:
+            before: { type: integer }
+            after: { type: integer }
+    Leaderboard:
+      type: object
+      required: [next, ranks]
+      properties:
+        next: { type: [integer, "null"], description: "Null on the last page." }
+        ranks: { type: array, items: { $ref: "#/components/schemas/Standing" } }
+    Standing:
+      type: object
+      required: [place, account, mode, name, rating, uncertainty, battles, wins]
+      properties:
+        place: { type: [integer, "null"], description: "From 1. Null past 10,000." }
+        account: { type: string }
+        mode: { type: string }
+        name: { type: string }
+        rating: { type: integer, description: "A newcomer has 1,500." }
+        uncertainty: { type: integer, description: "Its standard deviation. A newcomer has 500." }
+        battles: { type: integer, description: "Rated ones, like `wins`." }
+        wins: { type: integer }
+    Notices:
+      type: object
+      required: [next, notices]
+      properties:
+        next: { type: integer }
+        notices: { type: array, items: { $ref: "#/components/schemas/Notice" } }
+    Notice:
+      type: object
+      required: [cursor, date, kind, account, battle, mode, round, deadline]
+      properties:
+        cursor: { type: integer }
+        date: { type: integer }
+        kind: { type: string, enum: [your_turn, ended] }
+        account: { type: string }
+        battle: { type: string }
+        mode: { type: string }
+        round: { type: integer, description: "The one to be planned. For `ended`, the one after the last." }
+        deadline: { type: [integer, "null"], description: "As it was when the turn began. Null for `ended`." }
+    Reports:
+      type: object
+      required: [next, reports]
+      properties:
+        next: { type: integer }
+        reports: { type: array, items: { $ref: "#/components/schemas/Report" } }
+    Report:
+      type: object
+      required: [cursor, date, reporter, accused, name, battle, reason, chat]
+      properties:
+        cursor: { type: integer }
+        date: { type: integer }
+        reporter: { type: string }
+        accused: { type: string }
+        name: { type: string, description: "What the accused was called." }
+        battle: { type: string, description: "The id of the arena or location." }
+        reason: { type: string, description: "In the reporter's words." }
+        chat:
+          type: array
+          description: That room's last 50 lines before the report, and the first 20 since, oldest first.
+          items: { $ref: "#/components/schemas/ChatLine" }
+    ChatLine:
+      type: object
+      required: [date, account, name, team, text]
+      properties:
+        date: { type: integer }
+        account: { type: string }
+        name: { type: string }
+        team: { type: [integer, "null"], description: "Set if only this team could hear it." }
+        text: { type: string }
     Account:
       type: object
-      required: [account, record, player, ban, mute, character, pending]
+      required: [account, record, player, ban, mute, character, pending, ratings]
       properties:
         account: { type: string }
         record: { oneOf: [{ $ref: "#/components/schemas/Record" }, { type: "null" }] }
@@ -472,6 +756,7 @@ components:
         mute: { oneOf: [{ $ref: "#/components/schemas/Sanction" }, { type: "null" }] }
         character: { oneOf: [{ $ref: "#/components/schemas/Character" }, { type: "null" }] }
         pending: { type: array, items: { $ref: "#/components/schemas/Parcel" } }
+        ratings: { type: array, items: { $ref: "#/components/schemas/Standing" }, description: "In each mode in which he has played a rated battle." }
     Record:
       type: object
       required: [name, created, last_played]

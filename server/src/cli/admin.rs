@@ -36,7 +36,7 @@ enum Command {
     Rooms,
     /// Lists those who are connected or have a place, one a line
     Players,
-    /// Shows an account, with its character's items
+    /// Shows an account, with its character's items and its ratings
     Account {
         account: String,
     },
@@ -47,18 +47,36 @@ enum Command {
         players: Vec<String>,
         #[arg(long, default_value = "")]
         mode: String,
+        #[command(flatten)]
+        arrangement: Arrangement,
         /// The request as JSON, for teams and squads of your own
-        #[arg(long, conflicts_with_all = ["players", "mode"])]
+        #[arg(long, conflicts_with_all = ["players", "mode", "map", "spawns", "unrated"])]
         file: Option<PathBuf>,
         #[command(flatten)]
         key: Key,
     },
-    /// Lists finished battles, one a line, oldest first
-    Results {
-        /// The cursor of the last one that you have
-        #[arg(long, default_value_t = 0)]
-        after: u64,
+    /// Shows a match, running or finished
+    Battle(WhichMatch),
+    /// Calls a match off, with no winner and no change of ratings
+    Cancel(WhichMatch),
+    /// Shows an account's matches by mail, and its entries that wait for one
+    Matches {
+        account: String,
     },
+    /// Lists finished battles, one a line, oldest first
+    Results(Cursor),
+    /// Lists an account's finished battles, one a line, newest first
+    History {
+        account: String,
+    },
+    /// Lists a rated mode's players, one a line, best first
+    Leaderboard {
+        mode: String,
+    },
+    /// Lists the turns and endings of matches by mail, one a line, oldest first
+    Notices(Cursor),
+    /// Lists players' reports with the chat around them, one a line, oldest first
+    Reports(Cursor),
     /// Shows one finished battle
     Result {
         battle: String,
@@ -110,7 +128,7 @@ enum Command {
         #[arg(long)]
         reference: Option<String>,
     },
-    /// Deletes an account, with its character and items
+    /// Deletes an account, and what names it
     Delete {
         account: String,
     },
@@ -139,6 +157,36 @@ struct Key {
 }
 
 #[derive(Args)]
+struct Cursor {
+    /// The cursor of the last one that you have
+    #[arg(long, default_value_t = 0)]
+    after: u64,
+}
+
+#[derive(Args)]
+struct Arrangement {
+    /// One of the mode's [default: drawn]
+    #[arg(long)]
+    map: Option<String>,
+    /// Each team's spawn on the map, such as 2,1 [default: drawn]
+    #[arg(long, value_delimiter = ',')]
+    spawns: Option<Vec<u32>>,
+    /// Change no ratings, even in a rated mode
+    #[arg(long)]
+    unrated: bool,
+}
+
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+struct WhichMatch {
+    /// Its id
+    battle: Option<String>,
+    /// The key that it was started with
+    #[arg(long)]
+    key: Option<String>,
+}
+
+#[derive(Args)]
 struct Sanction {
     account: String,
     /// Such as 7d [default: for ever]
@@ -154,6 +202,15 @@ impl Key {
     }
 }
 
+impl WhichMatch {
+    fn path(self) -> String {
+        match self.key {
+            Some(key) => format!("matches/{}", escape(&key)),
+            None => format!("battles/{}", escape(&self.battle.unwrap_or_default())),
+        }
+    }
+}
+
 impl Sanction {
     fn body(&self) -> Value {
         let until = self.length.map(|length| unix_seconds().saturating_add(length.as_secs()));
@@ -163,6 +220,20 @@ impl Sanction {
 
 fn escape(text: &str) -> String {
     utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()
+}
+
+/// One line of JSON. Replies have players' text, and `serde_json` escapes only some of the
+/// characters that steer a terminal or reorder a line.
+fn print(reply: &Value, out: &mut impl Write) -> anyhow::Result<()> {
+    let mut line = String::new();
+    for c in reply.to_string().chars() {
+        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            line += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            line.push(c);
+        }
+    }
+    Ok(writeln!(out, "{line}")?)
 }
 
 /// A wildcard address is reached over loopback.
@@ -211,14 +282,20 @@ impl Api<'_> {
         serde_json::from_slice(&self.bytes(method, path, body)?).context("the reply is not JSON")
     }
 
-    /// Prints every page.
-    fn list(&self, what: &str, mut after: Value, out: &mut impl Write) -> anyhow::Result<()> {
+    /// Prints the list called `what` of every page.
+    fn list(
+        &self,
+        path: &str,
+        what: &str,
+        mut after: Value,
+        out: &mut impl Write,
+    ) -> anyhow::Result<()> {
         while !after.is_null() {
             let cursor = after.as_str().map_or_else(|| after.to_string(), escape);
             let mut page =
-                self.json("GET", &format!("{what}?limit=1000&after={cursor}"), &Value::Null)?;
+                self.json("GET", &format!("{path}?limit=1000&after={cursor}"), &Value::Null)?;
             let entries = page[what].as_array().context("the reply has no list")?;
-            entries.iter().try_for_each(|entry| writeln!(out, "{entry}"))?;
+            entries.iter().try_for_each(|entry| print(entry, out))?;
             after = if entries.is_empty() { Value::Null } else { page["next"].take() };
         }
         Ok(())
@@ -255,9 +332,28 @@ impl Arguments {
         let api = Api { url: self.url.unwrap_or_else(|| url_of(address)), token: &token };
         let of = |account: &str, rest: &str| format!("accounts/{}{rest}", escape(account));
         let (method, path, body) = match self.command {
-            Command::Rooms => return api.list("rooms", "".into(), out),
-            Command::Players => return api.list("players", "".into(), out),
-            Command::Results { after } => return api.list("results", after.into(), out),
+            Command::Rooms => return api.list("rooms", "rooms", "".into(), out),
+            Command::Players => return api.list("players", "players", "".into(), out),
+            Command::Results(from) => {
+                return api.list("results", "results", from.after.into(), out);
+            }
+            Command::Notices(from) => {
+                return api.list("notices", "notices", from.after.into(), out);
+            }
+            Command::Reports(from) => {
+                return api.list("reports", "reports", from.after.into(), out);
+            }
+            Command::History { account } => {
+                return api.list(&of(&account, "/results"), "results", "".into(), out);
+            }
+            Command::Leaderboard { mode } => {
+                return api.list(
+                    &format!("leaderboards/{}", escape(&mode)),
+                    "ranks",
+                    "".into(),
+                    out,
+                );
+            }
             Command::Purge { bots, guests_idle_days } => {
                 return api
                     .purge(&json!({ "bots": bots, "guests_idle_days": guests_idle_days }), out);
@@ -271,12 +367,14 @@ impl Arguments {
             Command::Status => ("GET", "status".into(), Value::Null),
             Command::Account { account } => ("GET", of(&account, ""), Value::Null),
             Command::Match { file: Some(file), key, .. } => {
-                let reply = api.match_from(&Source::read(&file)?, key)?;
-                return Ok(writeln!(out, "{reply}")?);
+                return print(&api.match_from(&Source::read(&file)?, key)?, out);
             }
-            Command::Match { players, mode, key, .. } => {
-                ("PUT", format!("matches/{}", key.in_path()), order(&players, &mode))
+            Command::Match { players, mode, arrangement, key, .. } => {
+                ("PUT", format!("matches/{}", key.in_path()), order(&players, &mode, arrangement))
             }
+            Command::Battle(which) => ("GET", which.path(), Value::Null),
+            Command::Cancel(which) => ("DELETE", which.path(), Value::Null),
+            Command::Matches { account } => ("GET", of(&account, "/matches"), Value::Null),
             Command::Result { battle } => {
                 ("GET", format!("results/{}", escape(&battle)), Value::Null)
             }
@@ -304,14 +402,39 @@ impl Arguments {
                 (if undo { "DELETE" } else { "PUT" }, "drain".into(), Value::Null)
             }
         };
-        Ok(writeln!(out, "{}", api.json(method, &path, &body)?)?)
+        print(&api.json(method, &path, &body)?, out)
     }
 }
 
-fn order(players: &[String], mode: &str) -> Value {
+fn order(
+    players: &[String],
+    mode: &str,
+    Arrangement { map, spawns, unrated }: Arrangement,
+) -> Value {
     let player = |text: &String| {
         let (account, squad) = text.rsplit_once('=').unwrap_or((text, ""));
         json!({ "account": account, "squad": squad })
     };
-    json!({ "mode": mode, "players": players.iter().map(player).collect::<Vec<_>>() })
+    let order = [
+        ("mode", json!(mode)),
+        ("players", players.iter().map(player).collect()),
+        ("map", json!(map)),
+        ("spawns", json!(spawns)),
+        ("rated", json!(unrated.then_some(false))),
+    ];
+    // An older server refuses a key that it does not know, even if it is null.
+    order.into_iter().filter(|(_, value)| !value.is_null()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn printed_text_cannot_steer_a_terminal_and_reads_back_the_same() {
+        let (reply, mut out) = (json!("é\u{1b}\u{7f}\u{9b}\u{202e}"), Vec::new());
+        print(&reply, &mut out).unwrap();
+        assert_eq!(out, "\"é\\u001b\\u007f\\u009b\\u202e\"\n".as_bytes());
+        assert_eq!(serde_json::from_slice::<Value>(&out).unwrap(), reply);
+    }
 }

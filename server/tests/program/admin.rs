@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use wego_bots::Swarm;
-use wego_client::protocol::{Farewell, Reason};
+use wego_client::protocol::{BattleId, Farewell, Reason};
 use wego_client::{Notice, Request};
 
 use crate::people::Person;
@@ -67,7 +67,7 @@ fn every_described_route_exists() {
             routes += 1;
         }
     }
-    assert_eq!(routes, 23);
+    assert_eq!(routes, 32);
     assert!(call(&server, TOKEN, "POST /v1/status", "").1.contains("no such route"));
 }
 
@@ -104,6 +104,11 @@ fn a_bad_request_is_told_the_cause() {
         ("PUT /v1/accounts/user:a/ban", r#"{"until":1800000000000}"#, "not milliseconds"),
         ("PUT /v1/announcements/k", r#"{"text":"\u001b[2J"}"#, "plain characters"),
         ("GET /v1/results?after=-1", "", "after:"),
+        ("PUT /v1/matches/k", r#"{"players":[{"account":"user:a"}],"map":"x"}"#, "map: "),
+        ("PUT /v1/matches/k", r#"{"players":[{"account":"user:a"}],"spawns":[1,1]}"#, "spawns: "),
+        ("PUT /v1/matches/k", r#"{"players":[{"account":"user:a"}],"rated":true}"#, "rated: "),
+        ("DELETE /v1/battles/x", "", "16 hex digits"),
+        ("GET /v1/notices?after=x", "", "after:"),
         ("GET /v1/players?limit=0", "", "limit:"),
         ("GET /v1/replays/..%2Fwego.db", "", "16 hex digits"),
         ("POST /v1/purge", "", "give bots"),
@@ -164,6 +169,47 @@ fn a_match_is_made_once_for_given_players_and_its_result_and_replay_are_fetched(
     server.restart(|_| {});
     assert_eq!(create(&server), (200, reply));
     assert_eq!(server.admin(&["result", &battle])[0]["winner"], 2);
+}
+
+#[test]
+fn matches_by_mail_are_looked_up_cancelled_and_rated_and_their_notices_and_reports_are_read() {
+    let server = Server::start(&[WITH_ADMIN]);
+    let (ann, bob) = (Person::new(&server, "ann"), Person::new(&server, "bob"));
+    let one = |arguments: &[&str]| server.admin(arguments).remove(0);
+    let column = |arguments: &[&str], key: &str| {
+        Vec::from_iter(server.admin(arguments).iter().map(|line| line[key].clone()))
+    };
+    let start = |flags: &[&str]| {
+        let reply = one(&[&["match", "--mode=mail", &ann.account, &bob.account], flags].concat());
+        reply["battle"].as_str().unwrap().to_owned()
+    };
+    start(&["--key=off", "--map=yard", "--spawns=2,1", "--unrated"]);
+    let found = one(&["battle", "--key=off"]);
+    assert_eq!([&found["state"], &found["map"]], ["running", "yard"]);
+    assert_eq!(one(&["matches", &ann.account])["matches"][0]["key"], "off");
+    assert_eq!(column(&["notices"], "kind"), ["your_turn"; 2]);
+    assert_eq!(column(&["notices", "--after=1"], "cursor"), [2]);
+    for _ in 0..2 {
+        assert_eq!(one(&["cancel", "--key=off"])["result"]["ending"], "cancelled");
+    }
+
+    let id = start(&[]);
+    let battle = BattleId(u64::from_str_radix(&id, 16).unwrap());
+    bob.ask(Request::OpenMatch(battle));
+    bob.joins();
+    bob.ask(Request::Chat { team_only: false, text: "hi".into() });
+    bob.hears(|notice| matches!(notice, Notice::Chat { .. }).then_some(()));
+    bob.ask(Request::Resign);
+    wait_for("the result", || (one(&["battle", &id])["state"] == "finished").then_some(()));
+    assert!(server.try_admin(&["cancel", &id]).1.contains("409 Conflict"));
+    assert_eq!(column(&["history", &bob.account], "rated"), [true, false]);
+    assert_eq!(column(&["leaderboard", "mail"], "name"), ["ann", "bob"]);
+    assert_eq!(one(&["account", &ann.account])["ratings"][0]["wins"], 1);
+
+    ann.ask(Request::Report { battle, name: "bob".into(), reason: "rude".into() });
+    ann.hears(|notice| matches!(notice, Notice::Reported(_)).then_some(()));
+    let report = one(&["reports"]);
+    assert_eq!([&report["accused"], &report["chat"][0]["text"]], [&*bob.account, "hi"]);
 }
 
 #[test]
