@@ -36,6 +36,7 @@ pub const FILES: &[(&str, &[u8])] = files![
     "server.toml",
     "squads.toml",
     "swarms/bad-network.toml",
+    "swarms/ladder.toml",
     "swarms/smoke.toml",
     "swarms/soak.toml",
     "swarms/spike.toml",

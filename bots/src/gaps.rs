@@ -33,7 +33,7 @@ pub(crate) enum Owed {
 impl Owed {
     pub(crate) fn after(request: &Request) -> Self {
         match request {
-            Request::EnterWorld | Request::Act(_) => Self::Packet,
+            Request::EnterWorld | Request::Act(_) | Request::Resign => Self::Packet,
             _ => Self::Answer,
         }
     }
@@ -164,7 +164,10 @@ impl GapWatch {
                 self.location_clock = fight.is_none().then_some(i64::MAX);
             }
             Notice::Phase { deadline, .. } => (self.phase_began, self.phase_due) = (now, *deadline),
-            Notice::PlanStands { .. } | Notice::Refused { .. } => self.answer_due = Moment::NEVER,
+            Notice::PlanStands { .. }
+            | Notice::Refused { .. }
+            | Notice::Matches { .. }
+            | Notice::Battles(_) => self.answer_due = Moment::NEVER,
             Notice::RoundPlayed { locked, .. } => {
                 self.since = self.since.min(*locked);
                 (self.answer_due, self.phase_due) = (Moment::NEVER, Moment::NEVER);

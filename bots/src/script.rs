@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde::Deserialize;
+use wego_client::protocol::mail::MAX_MATCHES;
 use wego_content::{Document, Problems, Source};
 
 use crate::Swarm;
@@ -58,6 +59,7 @@ struct WrittenRole {
     think: Option<String>,
     stay: Option<String>,
     away: Option<String>,
+    matches: Option<usize>,
     #[serde(default)]
     orders: Vec<Vec<String>>,
 }
@@ -184,9 +186,12 @@ impl Reader<'_> {
             &key("stay"),
             "the least is 100ms",
         );
+        let matches = written.matches.unwrap_or(plain.matches);
+        self.require((1..=MAX_MATCHES).contains(&matches), &key("matches"), "expected 1 to 50");
         Role {
             weight: written.weight.map_or(1, |weight| weight.get().into()),
             mode: written.mode,
+            matches,
             think: self.parse(&key("think"), written.think.as_ref(), duration),
             stay,
             away: self.parse(&key("away"), written.away.as_ref(), duration).unwrap_or(plain.away),
@@ -214,7 +219,7 @@ mod tests {
 
     #[test]
     fn every_built_in_script_loads() {
-        assert_eq!(built_in().count(), 6);
+        assert_eq!(built_in().count(), 7);
         assert!(
             built_in()
                 .all(|(name, _)| load(name.as_ref(), blank()).is_ok_and(|swarm| swarm.players > 1))

@@ -80,6 +80,8 @@ pub(crate) enum Behaviour {
     Idler,
     Dropper,
     Cheater,
+    Correspondent,
+    Spectator,
 }
 
 /// One part of the mix.
@@ -92,8 +94,10 @@ pub(crate) struct Role {
     pub(crate) think: Option<Duration>,
     /// After half of this to all of it, a bot makes way for a new one.
     pub(crate) stay: Option<Duration>,
-    /// A dropper is gone for half of this to all of it.
+    /// A dropper or a correspondent is gone for half of this to all of it.
     pub(crate) away: Duration,
+    /// How many a correspondent plays at once.
+    pub(crate) matches: usize,
     /// For each round in turn, and then from the start again. With none it uses the tactics.
     pub(crate) orders: Vec<Vec<String>>,
 }
@@ -112,6 +116,7 @@ pub(crate) struct Thresholds {
     pub(crate) min_players: Option<u64>,
     pub(crate) min_arrivals: Option<u64>,
     pub(crate) min_loots: Option<u64>,
+    pub(crate) min_watched: Option<u64>,
 }
 
 impl Thresholds {
@@ -124,6 +129,7 @@ impl Thresholds {
             min_players: own.min_players.max(from.min_players),
             min_arrivals: own.min_arrivals.or(from.min_arrivals),
             min_loots: own.min_loots.or(from.min_loots),
+            min_watched: own.min_watched.or(from.min_watched),
             ..own.clone()
         };
         Some(filled(self, other)).filter(|merged| *merged == filled(other, self))
@@ -139,7 +145,16 @@ impl Behaviour {
 impl Role {
     pub(crate) fn new(behaviour: Behaviour) -> Self {
         let (mode, think, stay, orders) = Default::default();
-        Self { behaviour, weight: 1, mode, think, stay, away: Duration::from_secs(5), orders }
+        Self {
+            behaviour,
+            weight: 1,
+            mode,
+            think,
+            stay,
+            away: Duration::from_secs(5),
+            matches: 3,
+            orders,
+        }
     }
 }
 
@@ -185,8 +200,10 @@ impl Swarm {
     /// A swarm that never gets to play must not pass.
     pub(crate) fn thresholds(&self) -> Thresholds {
         let mut thresholds = self.thresholds.clone();
-        let fights =
-            |role: &Role| !role.behaviour.is_in_world() && role.behaviour != Behaviour::Idler;
+        let fights = |role: &Role| {
+            !role.behaviour.is_in_world()
+                && !matches!(role.behaviour, Behaviour::Idler | Behaviour::Spectator)
+        };
         if self.roles().iter().any(fights) {
             let least =
                 if self.finish { &mut thresholds.min_battles } else { &mut thresholds.min_rounds };
@@ -194,6 +211,9 @@ impl Swarm {
         }
         if self.roles().iter().any(|role| role.behaviour.is_in_world()) {
             thresholds.min_arrivals.get_or_insert(1);
+        }
+        if self.roles().iter().any(|role| role.behaviour == Behaviour::Spectator) {
+            thresholds.min_watched.get_or_insert(1);
         }
         thresholds
     }

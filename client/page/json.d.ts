@@ -65,7 +65,7 @@ interface Battle {
   players: Player[];
   /** The next round to be played. Round 0 is the deployment. */
   round: number;
-  /** `planning`, `playback`, `travelling` or `over`. */
+  /** `planning`, `playback`, `travelling`, `watching` or `over`. */
   phase: string;
   /** Until the phase ends. Null with no timer. */
   ms_left: number | null;
@@ -99,6 +99,14 @@ interface Battle {
   /** Those that his side may know. */
   scores: Score[];
   hazards: Hazard[];
+  /** `leave` then only puts it away. */
+  by_mail: boolean;
+  /** Null unless he is a spectator. */
+  vantage: Vantage | null;
+  /** He has given his leave to watch his side's view. */
+  allows_watching: boolean;
+  /** All of his side have. */
+  open_to_spectators: boolean;
 }
 
 /** What he carries on with from earlier rounds, while he has no orders. */
@@ -480,6 +488,20 @@ interface Limits {
   watch_shots: number;
 }
 
+/** One that he may watch. */
+interface ListedBattle {
+  battle: string;
+  mode: string;
+  map: string;
+  players: Seated[];
+  /** In milliseconds since 1970. */
+  began: number;
+  /** For the whole field. Null if that cannot be watched. */
+  rounds_late: number | null;
+  /** The teams whose view can be watched. */
+  open_sides: string[];
+}
+
 interface Log {
   lines: LogLine[];
 }
@@ -508,6 +530,41 @@ interface LostItems {
   kind: string;
   count: number;
   cartridges: number;
+}
+
+interface MailEntry {
+  /** `open_match` takes it too. */
+  battle: string;
+  mode: string;
+  /** Null in a queue. */
+  code: string | null;
+  players: string[];
+  /** In seconds since 1970. */
+  since: number;
+}
+
+interface MailMatch {
+  battle: string;
+  mode: string;
+  map: string;
+  players: Seated[];
+  /** The next round to be played. */
+  round: number;
+  your_turn: boolean;
+  /** The names of the others who are not ready. */
+  waiting_for: string[];
+  /** In seconds since 1970. Null once it is over. */
+  deadline: number | null;
+  /** It stays in the list until he has seen its end. */
+  over: boolean;
+}
+
+/** His matches by mail. */
+interface MailMatches {
+  /** Those in which it is his turn come first, and then the most urgent. */
+  matches: MailMatch[];
+  /** Places in queues, and challenges, that wait for others. */
+  entries: MailEntry[];
 }
 
 interface Member {
@@ -540,6 +597,13 @@ interface Mode {
   /** What a squad can be built from. */
   classes: HireClass[];
   shop: Ware[];
+  /** Null if it is the server's usual. */
+  planning_ms: number | null;
+  /** Whether rounds wait for players who are not connected. */
+  by_mail: boolean;
+  rated: boolean;
+  /** Whether it can have spectators. */
+  spectators: boolean;
 }
 
 interface ModeNumbers {
@@ -604,6 +668,21 @@ interface Options {
   edition?: number | null;
 }
 
+interface PastBattle {
+  battle: string;
+  /** In seconds since 1970. */
+  finished: number;
+  place: string;
+  reason: string;
+  result: BattleResult;
+  winner: string | null;
+  /** Null for a location's battle, and for one that the first release played. */
+  map: string | null;
+  rounds: number | null;
+  scores: Score[];
+  seats: PastSeat[];
+}
+
 interface PastEnding {
   /** The event that told of it. */
   event: string;
@@ -632,6 +711,21 @@ interface PastEnding {
   replay: boolean;
   /** Whom `rematch` would ask. */
   rematch: Opponents | null;
+}
+
+interface PastSeat {
+  name: string;
+  team: string;
+  computer: boolean;
+  own: boolean;
+  squad: string;
+  /** `won`, `lost`, `drew`, `wiped_out`, `resigned`, `forfeited`, `never_came`, `computer` or `undecided`. */
+  fate: string;
+  kills: number;
+  damage: number;
+  /** These two are null unless it was rated. */
+  rating_before: number | null;
+  rating_after: number | null;
 }
 
 interface Pile {
@@ -697,6 +791,15 @@ interface Queue {
   gear: Gear;
 }
 
+interface Rank {
+  /** From 1. Null past 10,000. */
+  place: number | null;
+  name: string;
+  rating: number;
+  battles: number;
+  wins: number;
+}
+
 interface Recruit {
   name: string;
   stats: Stats;
@@ -732,6 +835,13 @@ interface ReplayTeam {
 interface Score {
   team: string;
   points: number;
+}
+
+interface Seated {
+  name: string;
+  team: string;
+  computer: boolean;
+  own: boolean;
 }
 
 /** Each cell is its row times the map's width, plus its column. */
@@ -828,6 +938,12 @@ interface State {
   company: Companion[];
   death: Death | null;
   corpses: Corpse[];
+  /** His matches by mail. Those in which it is his turn come first. */
+  matches: MailMatch[];
+  /** By mail: places in queues, and challenges, that wait for others. */
+  entries: MailEntry[];
+  /** The names of those whose chat he does not get. */
+  muted: string[];
 }
 
 /** A soldier's abilities. Each runs from 1 to 10, and 5 is average. */
@@ -860,6 +976,14 @@ interface Throw {
   turns_red: boolean;
 }
 
+/** What a spectator is shown. One of the two is null. */
+interface Vantage {
+  /** Whose view it is. */
+  team: string | null;
+  /** For the whole field, which is empty until its first round is that old. */
+  rounds_late: number | null;
+}
+
 /** The state of a viewer that has no game behind it. */
 interface ViewerState {
   replay: Replay;
@@ -883,6 +1007,8 @@ interface Waiting {
   invited: string[] | null;
   /** Until the computer takes a queue's free seats. */
   fills_in_ms: number | null;
+  /** By mail: the entry, which waits while he is away. `leave` puts it away, and `cancel` ends it. */
+  entry: string | null;
 }
 
 /** An item that can be bought for a soldier. */
@@ -947,7 +1073,7 @@ interface FilmEvent {
 }
 
 interface GameEvent {
-  event: "connected" | "disconnected" | "idle" | "waiting" | "joined" | "joining" | "scene" | "phase" | "plan_stands" | "readiness" | "round_played" | "round_missed" | "passed" | "roll" | "ended" | "missed" | "rematch" | "refused" | "chat" | "announcement" | "draining" | "atlas" | "company" | "died" | "corpses";
+  event: "connected" | "disconnected" | "idle" | "waiting" | "joined" | "joining" | "scene" | "phase" | "plan_stands" | "readiness" | "round_played" | "round_missed" | "passed" | "roll" | "ended" | "missed" | "rematch" | "refused" | "chat" | "announcement" | "draining" | "atlas" | "company" | "died" | "corpses" | "matches" | "battles" | "watchable" | "history" | "replay_fetched" | "leaderboard" | "muted" | "reported";
   account?: string;
   reason?: string;
   text?: string;
@@ -985,6 +1111,11 @@ interface GameEvent {
   name?: string;
   team_only?: boolean;
   on?: boolean;
+  battles?: ListedBattle[];
+  results?: PastBattle[];
+  mode?: string;
+  ranks?: Rank[];
+  own?: Rank | null;
 }
 
 /** An intention. The server works out every time, cost and roll. */
@@ -1021,4 +1152,5 @@ interface Replies {
   fatal_round: Footage;
   replays: KeptReplays;
   atlas: Atlas;
+  matches: MailMatches;
 }

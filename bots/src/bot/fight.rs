@@ -48,7 +48,7 @@ enum Progress {
     Stands,
 }
 
-fn did_nothing(story: &Story) -> bool {
+pub(super) fn did_nothing(story: &Story) -> bool {
     !story.events.iter().any(|event| event.kind == EventKind::Finished)
 }
 

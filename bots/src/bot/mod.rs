@@ -1,9 +1,12 @@
 //! One bot: it finds a battle or a location, plays its role, and checks what it is told.
 
+mod correspondent;
 mod fight;
 mod looter;
 mod memory;
 mod orders;
+mod spectator;
+mod visitor;
 
 pub(crate) use orders::check_order;
 
@@ -15,9 +18,12 @@ use wego_client::protocol::net::{Entropy, Moment};
 use wego_client::protocol::{BattleId, ClientMessage, EventKind, Farewell, Reason};
 use wego_client::{Identity, Notice, OutOfStep, Player, Request, Seed, Tactics};
 
+use self::correspondent::Correspondent;
 use self::fight::{Fight, TOO_LATE};
 use self::looter::Looter;
 use self::memory::Memory;
+use self::spectator::Spectator;
+use self::visitor::{Situation, Step, Visitor};
 use crate::Swarm;
 use crate::gaps::{Gap, GapWatch, Owed, Silences};
 use crate::report::Tally;
@@ -50,6 +56,7 @@ pub(crate) struct Bot<'a> {
     memory: Memory,
     tactics: Tactics,
     looter: Option<Looter>,
+    visitor: Option<Box<dyn Visitor>>,
     /// How many batches of travelling orders it has given.
     trips: usize,
     /// Whether its next login counts as a reconnect.
@@ -61,7 +68,7 @@ pub(crate) struct Bot<'a> {
     admitted: bool,
     /// `None` while its client is not running.
     gaps: Option<GapWatch>,
-    /// While a dropper's client is not running: when it is started again.
+    /// While its client is not running: when it is started again.
     returns_at: Option<Moment>,
 }
 
@@ -75,6 +82,8 @@ enum State {
     /// It gives its next orders at this time.
     Travelling(Moment),
     Fighting(Box<Fight>),
+    /// Its visitor is woken at this time.
+    Visiting(Moment),
     Done,
 }
 
@@ -92,6 +101,14 @@ impl<'a> Bot<'a> {
         (identity.bot, identity.ticket) =
             (true, swarm.tickets.as_ref().and_then(|tickets| tickets.issue(number, &subject)));
         let servers = swarm.addresses_for(number);
+        let mode = role.mode.as_ref().unwrap_or(&swarm.mode);
+        let visitor: Option<Box<dyn Visitor>> = match role.behaviour {
+            Behaviour::Spectator => Some(Box::new(Spectator::new(mode, choices.fork()))),
+            Behaviour::Correspondent => {
+                Some(Box::new(Correspondent::new(mode, role.matches, swarm.finish, choices.fork())))
+            }
+            _ => None,
+        };
         Self {
             player: Player::new(now, identity, Entropy::system())
                 .with_servers(now, servers)
@@ -104,6 +121,7 @@ impl<'a> Bot<'a> {
             memory: Memory::default(),
             tactics: Tactics::new(Seed(choices.bytes())),
             looter: (role.behaviour == Behaviour::Looter).then(Looter::default),
+            visitor,
             choices,
             trips: 0,
             was_online: false,
@@ -168,6 +186,8 @@ impl<'a> Bot<'a> {
             State::Retrying(next) | State::Travelling(next) => self.retires_at.min(*next),
             State::Fighting(fight) if self.swarm.finish => fight.plans_at().min(self.gives_up),
             State::Fighting(fight) => fight.plans_at().min(self.gives_up).min(self.retires_at),
+            State::Visiting(Moment::NEVER) => self.retires_at,
+            State::Visiting(next) => *next,
             State::Done => Moment::NEVER,
         };
         self.returns_at.unwrap_or(own.min(self.player.next_deadline()))
@@ -221,6 +241,11 @@ impl<'a> Bot<'a> {
                 self.give_travel_orders(now, tally)
             }
             State::Fighting(fight) if fight.plans_at() <= now && may_plan => self.plan(now, tally),
+            State::Visiting(next)
+                if *next <= now && may_plan || *next == Moment::NEVER && retiring =>
+            {
+                self.visit(now, tally, |visitor, at| Some(visitor.wake(at)))
+            }
             State::Unplaced | State::Fighting(_) if self.gives_up <= now => {
                 self.fail(now, "the server does not answer", tally)
             }
@@ -385,9 +410,48 @@ impl<'a> Bot<'a> {
             Notice::Refused { refusal, .. } if refusal.reason == Reason::SET_ASIDE => {
                 self.fail(now, format_args!("refused: {refusal}"), tally)
             }
+            notice if self.visitor.is_some() => {
+                self.visit(now, tally, |visitor, at| visitor.hear(notice, at))
+            }
             notice if in_world => self.handle_in_world(now, notice, tally),
             notice => self.handle_in_lobby(now, notice, tally),
         }
+    }
+
+    fn visit(
+        &mut self,
+        now: Moment,
+        tally: &mut Tally,
+        consult: impl FnOnce(&mut dyn Visitor, Situation<'_>) -> Option<Step>,
+    ) {
+        let at =
+            Situation { now, player: &self.player, is_retiring: self.retires_at <= now, tally };
+        match self.visitor.as_deref_mut().and_then(|visitor| consult(visitor, at)) {
+            // Without a connection it will hear anew where it is.
+            Some(Step::Ask(request)) => {
+                self.await_place(now);
+                self.try_send(now, request).ok();
+            }
+            Some(Step::Think) => self.state = State::Visiting(self.think(now)),
+            Some(Step::Pause) => {
+                self.state = State::Visiting(now + 2 * RETRY_MS + self.choices.below(RETRY_MS))
+            }
+            Some(Step::Stay) => self.state = State::Visiting(Moment::NEVER),
+            Some(Step::GoAway) => {
+                self.was_online = false;
+                self.await_place(now);
+                self.go_away(now, tally);
+            }
+            Some(Step::Quit) => self.quit(now, tally),
+            Some(Step::Desync(how)) => self.desync(how, tally),
+            Some(Step::Fail(why)) => self.fail(now, why, tally),
+            None => {}
+        }
+    }
+
+    fn go_away(&mut self, now: Moment, tally: &mut Tally) {
+        self.returns_at = Some(now + up_to(self.role.away, &mut self.choices));
+        self.stop_client(now, tally);
     }
 
     fn count(&mut self, notice: &Notice, tally: &mut Tally) {
@@ -503,8 +567,7 @@ impl<'a> Bot<'a> {
                 let may_drop =
                     fight.plan_stands(now, tally) && self.role.behaviour == Behaviour::Dropper;
                 if may_drop && self.choices.below(DROP_ODDS) == 0 {
-                    self.returns_at = Some(now + up_to(self.role.away, &mut self.choices));
-                    self.stop_client(now, tally);
+                    self.go_away(now, tally);
                 }
             }
             Notice::RoundPlayed {

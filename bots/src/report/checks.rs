@@ -70,6 +70,7 @@ pub(super) fn of(report: &Report) -> Vec<Check> {
         at_least("battles", report.battles_finished, limits.min_battles),
         at_least("arrivals", report.arrivals, limits.min_arrivals),
         at_least("loots", report.loots, limits.min_loots),
+        at_least("watched", report.rounds_watched, limits.min_watched),
         report
             .interrupted
             .then(|| Check::new("completed", false, "a signal cut the run short".into())),

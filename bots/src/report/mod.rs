@@ -84,6 +84,12 @@ pub struct Report {
     pub container_openings: u64,
     /// In the world: times that a bot died.
     pub deaths: u64,
+    /// Those of the plans that correspondents made.
+    #[serde(default)]
+    pub turns_by_mail: u64,
+    /// Rounds that spectators were shown, each counted for every one of them.
+    #[serde(default)]
+    pub rounds_watched: u64,
     /// Unexpected refusals, lost plans and other failures.
     pub errors: u64,
     /// Results that disagreed with what a bot knew.
@@ -211,6 +217,8 @@ impl Report {
     fn has_checked_views(&self) -> bool {
         self.result_latency_ms.measured
             || self.arrivals > 0
+            || self.rounds_watched > 0
+            || self.turns_by_mail > 0
             || self.states_checked > 0
             || self.desyncs > 0
     }
@@ -239,6 +247,8 @@ impl Report {
             arrivals,
             loots,
             container_openings,
+            turns_by_mail,
+            rounds_watched,
             deaths,
             states_checked,
             errors,

@@ -40,6 +40,10 @@ fn figures(report: &Report) -> Vec<Option<String>> {
         )),
         (*arrivals > 0)
             .then(|| format!("{arrivals} arrivals, {loots} items looted,{opened} {deaths} deaths")),
+        (report.turns_by_mail > 0)
+            .then(|| format!("{} turns were taken by mail", report.turns_by_mail)),
+        (report.rounds_watched > 0)
+            .then(|| format!("spectators were shown {} rounds", report.rounds_watched)),
         (report.redirects > 0).then(|| format!("{} redirects", report.redirects)),
         (report.too_fast > 0)
             .then(|| format!("{} requests were refused as too fast", report.too_fast)),

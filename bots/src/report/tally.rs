@@ -151,6 +151,14 @@ impl Tally {
         self.totals().report.container_openings += 1;
     }
 
+    pub(crate) fn turn_by_mail(&mut self) {
+        self.totals().report.turns_by_mail += 1;
+    }
+
+    pub(crate) fn round_watched(&mut self) {
+        self.totals().report.rounds_watched += 1;
+    }
+
     pub(crate) fn death(&mut self) {
         self.totals().report.deaths += 1;
     }

@@ -170,7 +170,7 @@ namespace Wego
         public List<Player> Players { get; set; }
         /// <summary>The next round to be played. Round 0 is the deployment.</summary>
         public int Round { get; set; }
-        /// <summary>`planning`, `playback`, `travelling` or `over`.</summary>
+        /// <summary>`planning`, `playback`, `travelling`, `watching` or `over`.</summary>
         public string Phase { get; set; }
         /// <summary>Until the phase ends. Null with no timer.</summary>
         public long? MsLeft { get; set; }
@@ -204,6 +204,14 @@ namespace Wego
         /// <summary>Those that his side may know.</summary>
         public List<Score> Scores { get; set; }
         public List<Hazard> Hazards { get; set; }
+        /// <summary>`leave` then only puts it away.</summary>
+        public bool ByMail { get; set; }
+        /// <summary>Null unless he is a spectator.</summary>
+        public Vantage Vantage { get; set; }
+        /// <summary>He has given his leave to watch his side's view.</summary>
+        public bool AllowsWatching { get; set; }
+        /// <summary>All of his side have.</summary>
+        public bool OpenToSpectators { get; set; }
 
         internal static Battle Read(JsonValue json) => json.IsNull ? null : new Battle
         {
@@ -236,6 +244,10 @@ namespace Wego
             Goals = json["goals"].AsList(item0 => global::Wego.Goal.Read(item0)),
             Scores = json["scores"].AsList(item0 => global::Wego.Score.Read(item0)),
             Hazards = json["hazards"].AsList(item0 => global::Wego.Hazard.Read(item0)),
+            ByMail = json["by_mail"].AsBool,
+            Vantage = global::Wego.Vantage.Read(json["vantage"]),
+            AllowsWatching = json["allows_watching"].AsBool,
+            OpenToSpectators = json["open_to_spectators"].AsBool,
         };
     }
 
@@ -927,6 +939,32 @@ namespace Wego
         };
     }
 
+    /// <summary>One that he may watch.</summary>
+    public sealed class ListedBattle
+    {
+        public string Battle { get; set; }
+        public string Mode { get; set; }
+        public string Map { get; set; }
+        public List<Seated> Players { get; set; }
+        /// <summary>In milliseconds since 1970.</summary>
+        public long Began { get; set; }
+        /// <summary>For the whole field. Null if that cannot be watched.</summary>
+        public int? RoundsLate { get; set; }
+        /// <summary>The teams whose view can be watched.</summary>
+        public List<string> OpenSides { get; set; }
+
+        internal static ListedBattle Read(JsonValue json) => json.IsNull ? null : new ListedBattle
+        {
+            Battle = json["battle"].AsString,
+            Mode = json["mode"].AsString,
+            Map = json["map"].AsString,
+            Players = json["players"].AsList(item0 => global::Wego.Seated.Read(item0)),
+            Began = json["began"].AsLong,
+            RoundsLate = json["rounds_late"].IsNull ? (int?)null : json["rounds_late"].AsInt,
+            OpenSides = json["open_sides"].AsList(item0 => item0.AsString),
+        };
+    }
+
     public sealed class Log
     {
         public List<LogLine> Lines { get; set; }
@@ -989,6 +1027,72 @@ namespace Wego
         };
     }
 
+    public sealed class MailEntry
+    {
+        /// <summary>`open_match` takes it too.</summary>
+        public string Battle { get; set; }
+        public string Mode { get; set; }
+        /// <summary>Null in a queue.</summary>
+        public string Code { get; set; }
+        public List<string> Players { get; set; }
+        /// <summary>In seconds since 1970.</summary>
+        public long Since { get; set; }
+
+        internal static MailEntry Read(JsonValue json) => json.IsNull ? null : new MailEntry
+        {
+            Battle = json["battle"].AsString,
+            Mode = json["mode"].AsString,
+            Code = json["code"].AsString,
+            Players = json["players"].AsList(item0 => item0.AsString),
+            Since = json["since"].AsLong,
+        };
+    }
+
+    public sealed class MailMatch
+    {
+        public string Battle { get; set; }
+        public string Mode { get; set; }
+        public string Map { get; set; }
+        public List<Seated> Players { get; set; }
+        /// <summary>The next round to be played.</summary>
+        public int Round { get; set; }
+        public bool YourTurn { get; set; }
+        /// <summary>The names of the others who are not ready.</summary>
+        public List<string> WaitingFor { get; set; }
+        /// <summary>In seconds since 1970. Null once it is over.</summary>
+        public long? Deadline { get; set; }
+        /// <summary>It stays in the list until he has seen its end.</summary>
+        public bool Over { get; set; }
+
+        internal static MailMatch Read(JsonValue json) => json.IsNull ? null : new MailMatch
+        {
+            Battle = json["battle"].AsString,
+            Mode = json["mode"].AsString,
+            Map = json["map"].AsString,
+            Players = json["players"].AsList(item0 => global::Wego.Seated.Read(item0)),
+            Round = json["round"].AsInt,
+            YourTurn = json["your_turn"].AsBool,
+            WaitingFor = json["waiting_for"].AsList(item0 => item0.AsString),
+            Deadline = json["deadline"].IsNull ? (long?)null : json["deadline"].AsLong,
+            Over = json["over"].AsBool,
+        };
+    }
+
+    /// <summary>His matches by mail.</summary>
+    public sealed class MailMatches
+    {
+        /// <summary>Those in which it is his turn come first, and then the most urgent.</summary>
+        public List<MailMatch> Matches { get; set; }
+        /// <summary>Places in queues, and challenges, that wait for others.</summary>
+        public List<MailEntry> Entries { get; set; }
+
+        internal static MailMatches Read(JsonValue json) => json.IsNull ? null : new MailMatches
+        {
+            Matches = json["matches"].AsList(item0 => global::Wego.MailMatch.Read(item0)),
+            Entries = json["entries"].AsList(item0 => global::Wego.MailEntry.Read(item0)),
+        };
+    }
+
     public sealed class Member
     {
         public string Name { get; set; }
@@ -1031,6 +1135,13 @@ namespace Wego
         /// <summary>What a squad can be built from.</summary>
         public List<HireClass> Classes { get; set; }
         public List<Ware> Shop { get; set; }
+        /// <summary>Null if it is the server's usual.</summary>
+        public int? PlanningMs { get; set; }
+        /// <summary>Whether rounds wait for players who are not connected.</summary>
+        public bool ByMail { get; set; }
+        public bool Rated { get; set; }
+        /// <summary>Whether it can have spectators.</summary>
+        public bool Spectators { get; set; }
 
         internal static Mode Read(JsonValue json) => json.IsNull ? null : new Mode
         {
@@ -1049,6 +1160,10 @@ namespace Wego
             Sides = json["sides"].AsList(item0 => global::Wego.ModeSide.Read(item0)),
             Classes = json["classes"].AsList(item0 => global::Wego.HireClass.Read(item0)),
             Shop = json["shop"].AsList(item0 => global::Wego.Ware.Read(item0)),
+            PlanningMs = json["planning_ms"].IsNull ? (int?)null : json["planning_ms"].AsInt,
+            ByMail = json["by_mail"].AsBool,
+            Rated = json["rated"].AsBool,
+            Spectators = json["spectators"].AsBool,
         };
     }
 
@@ -1158,6 +1273,36 @@ namespace Wego
         }
     }
 
+    public sealed class PastBattle
+    {
+        public string Battle { get; set; }
+        /// <summary>In seconds since 1970.</summary>
+        public long Finished { get; set; }
+        public string Place { get; set; }
+        public string Reason { get; set; }
+        public BattleResult Result { get; set; }
+        public string Winner { get; set; }
+        /// <summary>Null for a location's battle, and for one that the first release played.</summary>
+        public string Map { get; set; }
+        public int? Rounds { get; set; }
+        public List<Score> Scores { get; set; }
+        public List<PastSeat> Seats { get; set; }
+
+        internal static PastBattle Read(JsonValue json) => json.IsNull ? null : new PastBattle
+        {
+            Battle = json["battle"].AsString,
+            Finished = json["finished"].AsLong,
+            Place = json["place"].AsString,
+            Reason = json["reason"].AsString,
+            Result = Words.ReadBattleResult(json["result"]),
+            Winner = json["winner"].AsString,
+            Map = json["map"].AsString,
+            Rounds = json["rounds"].IsNull ? (int?)null : json["rounds"].AsInt,
+            Scores = json["scores"].AsList(item0 => global::Wego.Score.Read(item0)),
+            Seats = json["seats"].AsList(item0 => global::Wego.PastSeat.Read(item0)),
+        };
+    }
+
     public sealed class PastEnding
     {
         /// <summary>The event that told of it.</summary>
@@ -1210,6 +1355,36 @@ namespace Wego
             WhileAway = json["while_away"].AsBool,
             Replay = json["replay"].AsBool,
             Rematch = json["rematch"].IsNull ? (Opponents?)null : Words.ReadOpponents(json["rematch"]),
+        };
+    }
+
+    public sealed class PastSeat
+    {
+        public string Name { get; set; }
+        public string Team { get; set; }
+        public bool Computer { get; set; }
+        public bool Own { get; set; }
+        public string Squad { get; set; }
+        /// <summary>`won`, `lost`, `drew`, `wiped_out`, `resigned`, `forfeited`, `never_came`, `computer` or `undecided`.</summary>
+        public string Fate { get; set; }
+        public int Kills { get; set; }
+        public int Damage { get; set; }
+        /// <summary>These two are null unless it was rated.</summary>
+        public int? RatingBefore { get; set; }
+        public int? RatingAfter { get; set; }
+
+        internal static PastSeat Read(JsonValue json) => json.IsNull ? null : new PastSeat
+        {
+            Name = json["name"].AsString,
+            Team = json["team"].AsString,
+            Computer = json["computer"].AsBool,
+            Own = json["own"].AsBool,
+            Squad = json["squad"].AsString,
+            Fate = json["fate"].AsString,
+            Kills = json["kills"].AsInt,
+            Damage = json["damage"].AsInt,
+            RatingBefore = json["rating_before"].IsNull ? (int?)null : json["rating_before"].AsInt,
+            RatingAfter = json["rating_after"].IsNull ? (int?)null : json["rating_after"].AsInt,
         };
     }
 
@@ -1343,6 +1518,25 @@ namespace Wego
         };
     }
 
+    public sealed class Rank
+    {
+        /// <summary>From 1. Null past 10,000.</summary>
+        public int? Place { get; set; }
+        public string Name { get; set; }
+        public int Rating { get; set; }
+        public int Battles { get; set; }
+        public int Wins { get; set; }
+
+        internal static Rank Read(JsonValue json) => json.IsNull ? null : new Rank
+        {
+            Place = json["place"].IsNull ? (int?)null : json["place"].AsInt,
+            Name = json["name"].AsString,
+            Rating = json["rating"].AsInt,
+            Battles = json["battles"].AsInt,
+            Wins = json["wins"].AsInt,
+        };
+    }
+
     public sealed class Recruit
     {
         public string Name { get; set; }
@@ -1420,6 +1614,22 @@ namespace Wego
         {
             Team = json["team"].AsString,
             Points = json["points"].AsInt,
+        };
+    }
+
+    public sealed class Seated
+    {
+        public string Name { get; set; }
+        public string Team { get; set; }
+        public bool Computer { get; set; }
+        public bool Own { get; set; }
+
+        internal static Seated Read(JsonValue json) => json.IsNull ? null : new Seated
+        {
+            Name = json["name"].AsString,
+            Team = json["team"].AsString,
+            Computer = json["computer"].AsBool,
+            Own = json["own"].AsBool,
         };
     }
 
@@ -1585,6 +1795,12 @@ namespace Wego
         public List<Companion> Company { get; set; }
         public Death Death { get; set; }
         public List<Corpse> Corpses { get; set; }
+        /// <summary>His matches by mail. Those in which it is his turn come first.</summary>
+        public List<MailMatch> Matches { get; set; }
+        /// <summary>By mail: places in queues, and challenges, that wait for others.</summary>
+        public List<MailEntry> Entries { get; set; }
+        /// <summary>The names of those whose chat he does not get.</summary>
+        public List<string> Muted { get; set; }
 
         internal static State Read(JsonValue json) => json.IsNull ? null : new State
         {
@@ -1605,6 +1821,9 @@ namespace Wego
             Company = json["company"].AsList(item0 => global::Wego.Companion.Read(item0)),
             Death = global::Wego.Death.Read(json["death"]),
             Corpses = json["corpses"].AsList(item0 => global::Wego.Corpse.Read(item0)),
+            Matches = json["matches"].AsList(item0 => global::Wego.MailMatch.Read(item0)),
+            Entries = json["entries"].AsList(item0 => global::Wego.MailEntry.Read(item0)),
+            Muted = json["muted"].AsList(item0 => item0.AsString),
         };
     }
 
@@ -1669,6 +1888,21 @@ namespace Wego
         };
     }
 
+    /// <summary>What a spectator is shown. One of the two is null.</summary>
+    public sealed class Vantage
+    {
+        /// <summary>Whose view it is.</summary>
+        public string Team { get; set; }
+        /// <summary>For the whole field, which is empty until its first round is that old.</summary>
+        public int? RoundsLate { get; set; }
+
+        internal static Vantage Read(JsonValue json) => json.IsNull ? null : new Vantage
+        {
+            Team = json["team"].AsString,
+            RoundsLate = json["rounds_late"].IsNull ? (int?)null : json["rounds_late"].AsInt,
+        };
+    }
+
     /// <summary>The state of a viewer that has no game behind it.</summary>
     public sealed class ViewerState
     {
@@ -1707,6 +1941,8 @@ namespace Wego
         public List<string> Invited { get; set; }
         /// <summary>Until the computer takes a queue's free seats.</summary>
         public long? FillsInMs { get; set; }
+        /// <summary>By mail: the entry, which waits while he is away. `leave` puts it away, and `cancel` ends it.</summary>
+        public string Entry { get; set; }
 
         internal static Waiting Read(JsonValue json) => json.IsNull ? null : new Waiting
         {
@@ -1716,6 +1952,7 @@ namespace Wego
             Owner = json["owner"].AsBool,
             Invited = json["invited"].AsList(item0 => item0.AsString),
             FillsInMs = json["fills_in_ms"].IsNull ? (long?)null : json["fills_in_ms"].AsLong,
+            Entry = json["entry"].AsString,
         };
     }
 
@@ -2087,7 +2324,7 @@ namespace Wego
         }
     }
 
-    /// <summary>Leaves the battle or the world, or puts an ending away.</summary>
+    /// <summary>Leaves the battle or the world. An ending, a match by mail or an entry is only put away.</summary>
     public sealed class LeaveCommand : Change
     {
         internal override void Write(JsonWriter json)
@@ -2107,6 +2344,147 @@ namespace Wego
             json.Add("command", "chat");
             json.Add("text", Text);
             json.Add("team_only", TeamOnly);
+        }
+    }
+
+    /// <summary>Lists his matches by mail, as the state has them.</summary>
+    public sealed class MatchesCommand : Command<MailMatches>
+    {
+        internal override void Write(JsonWriter json)
+        {
+            json.Add("command", "matches");
+        }
+        internal override MailMatches ReadReply(JsonValue json) => global::Wego.MailMatches.Read(json);
+    }
+
+    /// <summary>Switches to one of his matches by mail, or to one of his entries.</summary>
+    public sealed class OpenMatchCommand : Change
+    {
+        public string Battle { get; set; }
+
+        internal override void Write(JsonWriter json)
+        {
+            json.Add("command", "open_match");
+            json.Add("battle", Battle);
+        }
+    }
+
+    /// <summary>Takes all who are in his private room into its mode's queue, on one team.</summary>
+    public sealed class QueuePartyCommand : Change
+    {
+        internal override void Write(JsonWriter json)
+        {
+            json.Add("command", "queue_party");
+        }
+    }
+
+    /// <summary>Asks for the event `battles`. `before` is the `began` of the last on the page before.</summary>
+    public sealed class BattlesCommand : Change
+    {
+        public string Mode { get; set; }
+        public long? Before { get; set; }
+
+        internal override void Write(JsonWriter json)
+        {
+            json.Add("command", "battles");
+            json.Add("mode", Mode);
+            json.Add("before", Before);
+        }
+    }
+
+    /// <summary>Makes him a spectator of a team's view, or with none of the whole field.</summary>
+    public sealed class WatchCommand : Change
+    {
+        public string Battle { get; set; }
+        public string Team { get; set; }
+
+        internal override void Write(JsonWriter json)
+        {
+            json.Add("command", "watch");
+            json.Add("battle", Battle);
+            json.Add("team", Team);
+        }
+    }
+
+    /// <summary>Gives his leave to watch his side's view, or takes it back.</summary>
+    public sealed class AllowWatchingCommand : Change
+    {
+        public bool On { get; set; }
+
+        internal override void Write(JsonWriter json)
+        {
+            json.Add("command", "allow_watching");
+            json.Add("on", On);
+        }
+    }
+
+    /// <summary>Asks for the event `history`. `battle` is the last on the page before.</summary>
+    public sealed class HistoryCommand : Change
+    {
+        public string Battle { get; set; }
+
+        internal override void Write(JsonWriter json)
+        {
+            json.Add("command", "history");
+            json.Add("battle", Battle);
+        }
+    }
+
+    /// <summary>Asks for the event `replay_fetched`, for a battle of his history.</summary>
+    public sealed class FetchReplayCommand : Change
+    {
+        public string Battle { get; set; }
+
+        internal override void Write(JsonWriter json)
+        {
+            json.Add("command", "fetch_replay");
+            json.Add("battle", Battle);
+        }
+    }
+
+    /// <summary>Asks for the event `leaderboard`, without the best `skip`.</summary>
+    public sealed class LeaderboardCommand : Change
+    {
+        public string Mode { get; set; }
+        public int? Skip { get; set; }
+
+        internal override void Write(JsonWriter json)
+        {
+            json.Add("command", "leaderboard");
+            json.Add("mode", Mode);
+            json.Add("skip", Skip);
+        }
+    }
+
+    /// <summary>Stops a player's chat from reaching him, unless `on` is false. They met in `battle`, by default this or his last.</summary>
+    public sealed class MuteCommand : Change
+    {
+        public string Name { get; set; }
+        public bool? On { get; set; }
+        public string Battle { get; set; }
+
+        internal override void Write(JsonWriter json)
+        {
+            json.Add("command", "mute");
+            json.Add("name", Name);
+            json.Add("on", On);
+            json.Add("battle", Battle);
+        }
+    }
+
+    /// <summary>Tells the host of a player whom he met in `battle`, by default this or his last.</summary>
+    public sealed class ReportCommand : Change
+    {
+        public string Name { get; set; }
+        public string Reason { get; set; }
+        public string Battle { get; set; }
+
+        internal override void Write(JsonWriter json)
+        {
+            json.Add("command", "report");
+            json.Add("name", Name);
+            json.Add("reason", Reason);
+            json.Add("battle", Battle);
         }
     }
 
@@ -2483,7 +2861,7 @@ namespace Wego
         public Film Film { get; set; }
     }
 
-    /// <summary>One round was played while the connection was lost.</summary>
+    /// <summary>A round was played while he was away. In a match by mail there can be several, oldest first.</summary>
     public sealed class RoundMissedEvent : GameEvent
     {
         public int Round { get; set; }
@@ -2619,6 +2997,55 @@ namespace Wego
     /// <summary>His corpses have changed.</summary>
     public sealed class CorpsesEvent : GameEvent
     {
+    }
+
+    /// <summary>His matches by mail, or his entries, have changed.</summary>
+    public sealed class MatchesEvent : GameEvent
+    {
+    }
+
+    /// <summary>A page of the battles that he may watch, newest first.</summary>
+    public sealed class BattlesEvent : GameEvent
+    {
+        public List<ListedBattle> Battles { get; set; }
+    }
+
+    /// <summary>Who of his side allows spectators has changed.</summary>
+    public sealed class WatchableEvent : GameEvent
+    {
+    }
+
+    /// <summary>A page of his past battles, newest first.</summary>
+    public sealed class HistoryEvent : GameEvent
+    {
+        public List<PastBattle> Results { get; set; }
+    }
+
+    /// <summary>The replay that he asked for. It is in his profile too, if he has one.</summary>
+    public sealed class ReplayFetchedEvent : GameEvent
+    {
+        public string Battle { get; set; }
+        /// <summary>In base64.</summary>
+        public string ReplayFile { get; set; }
+    }
+
+    /// <summary>A page of a leaderboard, with his own rank if he has one.</summary>
+    public sealed class LeaderboardEvent : GameEvent
+    {
+        public string Mode { get; set; }
+        public List<Rank> Ranks { get; set; }
+        public Rank Own { get; set; }
+    }
+
+    /// <summary>Whom he has muted has changed.</summary>
+    public sealed class MutedEvent : GameEvent
+    {
+    }
+
+    /// <summary>His report of this player is with the host.</summary>
+    public sealed class ReportedEvent : GameEvent
+    {
+        public string Name { get; set; }
     }
 
     public abstract partial class GameEvent
@@ -2773,6 +3200,38 @@ namespace Wego
                 };
                 case "corpses": return new CorpsesEvent
                 {
+                };
+                case "matches": return new MatchesEvent
+                {
+                };
+                case "battles": return new BattlesEvent
+                {
+                    Battles = json["battles"].AsList(item0 => global::Wego.ListedBattle.Read(item0)),
+                };
+                case "watchable": return new WatchableEvent
+                {
+                };
+                case "history": return new HistoryEvent
+                {
+                    Results = json["results"].AsList(item0 => global::Wego.PastBattle.Read(item0)),
+                };
+                case "replay_fetched": return new ReplayFetchedEvent
+                {
+                    Battle = json["battle"].AsString,
+                    ReplayFile = json["replay_file"].AsString,
+                };
+                case "leaderboard": return new LeaderboardEvent
+                {
+                    Mode = json["mode"].AsString,
+                    Ranks = json["ranks"].AsList(item0 => global::Wego.Rank.Read(item0)),
+                    Own = global::Wego.Rank.Read(json["own"]),
+                };
+                case "muted": return new MutedEvent
+                {
+                };
+                case "reported": return new ReportedEvent
+                {
+                    Name = json["name"].AsString,
                 };
                 default: return new UnknownEvent { Json = json };
             }

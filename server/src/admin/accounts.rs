@@ -12,6 +12,7 @@ use super::call::{Answer, Call, Failure, Progress, account_id, ok};
 use super::items::{describe_change, describe_item};
 use crate::clock::unix_seconds;
 use crate::hub::Hub;
+use crate::store::shared::entries;
 use crate::store::shared::ratings;
 use crate::store::{Penalty, Sanction, Store, delete_unwanted_replays, past_damage};
 
@@ -87,6 +88,9 @@ pub(super) async fn sanction(
     // The store's thread tells the hub, so that two requests cannot leave the two at odds.
     call.change_store(move |store| {
         store.set_sanction(&id, penalty, sanction.as_ref())?;
+        if penalty == Penalty::Ban && sanction.is_some() {
+            store.in_transaction(|sql| entries::withdraw_all(sql, &id))?;
+        }
         hub.submit(move |hub, now| hub.set_sanction(now, id, penalty, sanction));
         Ok(())
     })

@@ -72,6 +72,9 @@ pub(super) async fn create(call: &Call, key: &str) -> Answer {
 
 /// He may be on any server, so it is the store that knows.
 fn check_by_mail(store: &mut dyn Store, account: &str) -> Result<(), Failure> {
+    if store.with_sql(|sql| mail::is_barred(sql, account, crate::clock::unix_ms() / 1000))? {
+        return Err(Failure::conflict(format_args!("{account} is banned")));
+    }
     match store.with_sql(|sql| mail::count(sql, account))? {
         MAX_MATCHES.. => {
             Err(Failure::conflict(format_args!("{account} has {MAX_MATCHES} matches by mail")))

@@ -8,7 +8,7 @@ use wego_protocol::{BattleId, ClientMessage, Reason, ServerMessage};
 
 use super::complaints::Complaint;
 use super::errands::{Errands, Finding, or_busy};
-use super::lobby::{Lobby, Place, Visit};
+use super::lobby::{Lobby, Place};
 use super::mail::Overview;
 use super::queries;
 use super::visits::{Grounds, tell_list};
@@ -20,6 +20,8 @@ use crate::store::shared::{mutes, ratings};
 pub(super) struct Greeting {
     account: Arc<str>,
     peer: PeerId,
+    /// Whether he has yet to be told where he is.
+    is_awaited: bool,
     mutes: Vec<(String, String)>,
     overview: Option<Overview>,
 }
@@ -31,7 +33,7 @@ pub(super) fn needs_store(message: &ClientMessage, place: Place) -> bool {
         ListMatches | OpenMatch { .. } | Watch { .. } | Mute { .. } | Report { .. } => true,
         ListBattles { .. } | ListHistory { .. } | ListRanks { .. } | FetchReplay { .. } => true,
         Choose { .. } | StartRoom | QueueParty | Cancel => {
-            matches!(place, Place::Visiting(Visit::Entry(_)))
+            matches!(place, Place::Visiting(visit) if visit.entry().is_some())
         }
         _ => false,
     }
@@ -79,14 +81,19 @@ pub(super) fn ask(
 }
 
 /// If the store fails, he is greeted as one who has nothing there.
-pub(super) fn greet(account: Arc<str>, peer: PeerId, lobby: &mut Lobby, errands: &Errands) {
+pub(super) fn greet(
+    (account, peer): (Arc<str>, PeerId),
+    is_awaited: bool,
+    lobby: &mut Lobby,
+    errands: &Errands,
+) {
     errands.send(lobby, move |store| {
         let found = store.with_sql(|sql| {
             let mutes = mutes::of(sql, &account)?;
             Ok(Ok((mutes, Overview::read_unless_empty(sql, &account)?)))
         });
         let (mutes, overview) = or_busy(found).unwrap_or_default();
-        Finding::Greeting(Box::new(Greeting { account, peer, mutes, overview }))
+        Finding::Greeting(Box::new(Greeting { account, peer, is_awaited, mutes, overview }))
     });
 }
 
@@ -99,7 +106,7 @@ pub(super) fn fetch_rating(account: Arc<str>, mode: String, lobby: &mut Lobby, e
 }
 
 pub(super) fn take_greeting(
-    Greeting { account, peer, mutes, overview }: Greeting,
+    Greeting { account, peer, is_awaited, mutes, overview }: Greeting,
     at: &mut Grounds<'_>,
 ) {
     if at.lobby.accounts().peer_of(&account) != Some(peer) {
@@ -109,7 +116,7 @@ pub(super) fn take_greeting(
         tell_mutes(&account, Ok(mutes), at.lobby);
     }
     overview.into_iter().for_each(|overview| tell_list(&account, &overview, at));
-    if at.lobby.accounts().place_of(&account) == Place::Idle {
+    if is_awaited && at.lobby.accounts().place_of(&account) == Place::Idle {
         at.lobby.place_anew(&account);
     }
 }

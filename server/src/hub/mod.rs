@@ -359,13 +359,22 @@ impl Hub {
             | Rematch { .. }
                 if !self.starts.take(now, limits.starts, account) =>
             {
-                return Err(Reason::TOO_FAST);
+                return Err(self.refuse_place(account, Reason::TOO_FAST));
             }
             _ if desk::needs_store(message, place)
                 && !self.queries.take(now, limits.queries, account) =>
             {
-                return Err(Reason::TOO_FAST);
+                return Err(match message {
+                    OpenMatch { .. } | Watch { .. } => self.refuse_place(account, Reason::TOO_FAST),
+                    _ => Reason::TOO_FAST,
+                });
             }
+            // His client keeps his plan, and asks again.
+            OpenMatch { .. } if self.congested && (place == Place::Idle || is_visiting) => {
+                self.lobby.send_away(account, None);
+                return Ok(());
+            }
+            Watch { .. } if self.congested => return Err(self.refuse_place(account, Reason::BUSY)),
             _ if desk::needs_store(message, place) && self.congested => return Err(Reason::BUSY),
             ListBattles { .. }
             | ListHistory { .. }
@@ -401,6 +410,14 @@ impl Hub {
         };
         self.lobby.outbox().command(room, command);
         Ok(())
+    }
+
+    /// His client has given up what he was visiting, by asking for another place.
+    fn refuse_place(&mut self, account: &str, why: Reason) -> Reason {
+        if matches!(self.lobby.accounts().place_of(account), Place::Visiting(_)) {
+            self.lobby.make_idle(account);
+        }
+        why
     }
 
     /// A refused login touches nothing but its own session.
@@ -484,12 +501,15 @@ impl Hub {
         }
         self.lobby.connect(&account, name, peer, client);
         // A bot asks for its lists when it wants them.
-        let is_greeted = asked.wants_guide && asked.edition >= Edition::MAIL && !self.congested;
-        if !is_greeted || self.lobby.accounts().place_of(&account) != Place::Idle {
+        let is_greeted = asked.wants_guide && asked.edition >= Edition::MAIL;
+        let waits = is_greeted
+            && !self.congested
+            && self.lobby.accounts().place_of(&account) == Place::Idle;
+        if !waits {
             self.lobby.place_anew(&account);
         }
         if is_greeted {
-            desk::greet(account, peer, &mut self.lobby, &self.errands);
+            desk::greet((account, peer), waits, &mut self.lobby, &self.errands);
         }
         Ok(())
     }

@@ -17,6 +17,8 @@ use crate::store::shared::summaries;
 use crate::store::{Archive, FinishedBattle, Store, data_dir};
 
 const PAGE: u32 = 50;
+/// Of each mode: enough for a page, though his own are left out and many began together.
+const BATTLES_READ: u32 = 3 * PAGE;
 const MAX_REPLAY_BYTES: usize = MAX_SERVER_MESSAGE - 1024;
 
 type Answer = anyhow::Result<Result<ServerMessage, Reason>>;
@@ -70,7 +72,7 @@ fn battles<'a>(
     let mut battles = Vec::new();
     for mode in modes {
         let listed =
-            store.with_sql(|sql| summaries::listed(sql, &mode.info.name, before_ms, PAGE))?;
+            store.with_sql(|sql| summaries::listed(sql, &mode.info.name, before_ms, BATTLES_READ))?;
         battles.extend(listed.into_iter().filter_map(|(battle, began, summary)| {
             let (players, is_his_own) = (summary.players(), summary.seat_of(account).is_some());
             let terms =
@@ -81,7 +83,10 @@ fn battles<'a>(
         }));
     }
     battles.sort_by_key(|listed| Reverse((listed.began, listed.battle)));
-    battles.truncate(PAGE as usize);
+    // The next page is asked for by date, so those of one date stay together.
+let last = battles.get(PAGE as usize - 1).map_or(0, |listed| listed.began);
+battles.retain(|listed| listed.began >= last);
+battles.truncate(BATTLES_READ as usize);
     Ok(Ok(ServerMessage::Battles { battles }))
 }
 

@@ -25,6 +25,8 @@ pub(super) struct Visits {
     entropy: Entropy,
     /// How many requests have gone to the store.
     asked: u64,
+    /// By number: those that were cancelled meanwhile. An entry that comes of one is withdrawn.
+    cancelled: BTreeMap<u64, Posting>,
     /// For each match by mail that is being read: who waits for it.
     waking: BTreeMap<BattleId, BTreeMap<Arc<str>, Wish>>,
     /// Those that are being read so that the host can call them off.
@@ -59,8 +61,8 @@ pub(super) struct Grounds<'a> {
 
 impl Visits {
     pub(super) fn new(entropy: Entropy) -> Self {
-        let (asked, waking, to_cancel, unvisited) = Default::default();
-        Self { entropy, asked, waking, to_cancel, unvisited }
+        let (asked, cancelled, waking, to_cancel, unvisited) = Default::default();
+        Self { entropy, asked, cancelled, waking, to_cancel, unvisited }
     }
 
     /// Returns `None` for a message that is not about a visit.
@@ -70,13 +72,14 @@ impl Visits {
         (message, extras): (&ClientMessage, &ClientExtras),
         at: &mut Grounds<'_>,
     ) -> Option<Result<(), Reason>> {
-        use ClientMessage::{
-            Cancel, Choose, Leave, ListMatches, OpenMatch, QueueParty, StartRoom, Watch,
-        };
+        use ClientMessage::{Cancel, Leave, ListMatches, OpenMatch, Watch};
         let visit = match at.lobby.accounts().place_of(account) {
             Place::Visiting(visit) => Some(visit),
             _ => None,
         };
+        if let Some(change) = visit.and_then(Visit::entry).and_then(|id| change_to(id, message)) {
+            return Some(self.post(account, message.kind(), change, at));
+        }
         let change = match (message, visit) {
             (ListMatches, _) => return Some(Ok(refresh(account, at))),
             (Watch { battle, team }, _) => return Some(self.watch(account, *battle, *team, at)),
@@ -88,19 +91,9 @@ impl Visits {
                     at,
                 ));
             }
-            (Choose { team, squad, ready }, Some(Visit::Entry(id))) => {
-                let squad = (!squad.is_empty()).then(|| squad.clone());
-                Change::Choose(id, Choice { team: *team, squad, ready: *ready })
-            }
-            (StartRoom, Some(Visit::Entry(id))) => Change::Start(id),
-            (QueueParty, Some(Visit::Entry(id))) => Change::QueueParty(id),
-            (Cancel, Some(Visit::Entry(id))) => Change::Withdraw(id),
             (Cancel, Some(Visit::Asking { number, .. })) => {
-                let cancelled = Visit::Asking { number, is_cancelled: true };
-                return Some(Ok(at
-                    .lobby
-                    .accounts_mut()
-                    .set_place(account, Place::Visiting(cancelled))));
+                self.cancelled.extend(posting(account, at).map(|posting| (number, posting)));
+                return Some(Ok(()));
             }
             (Cancel, Some(Visit::Match(..) | Visit::Waking(_))) => {
                 return Some(Err(Reason::ALREADY_SEATED));
@@ -134,16 +127,31 @@ impl Visits {
             tell_changed(&others, at);
         }
         overview.into_iter().for_each(|overview| tell_list(&account, &overview, at));
-        let is_cancelled = match (at.lobby.accounts().place_of(&account), request, &opened) {
-            (Place::Visiting(Visit::Asking { number, is_cancelled }), Some((its, _)), _)
-                if number == its =>
-            {
-                is_cancelled
-            }
-            (Place::Visiting(Visit::Entry(his)), None, Some((id, _))) if his == *id => false,
-            _ => return,
-        };
         let (peer, kind) = (at.lobby.accounts().peer_of(&account), request.map(|(_, kind)| kind));
+        let cancelled = request.and_then(|(number, _)| self.cancelled.remove(&number));
+        let opened = match (cancelled, opened) {
+            (Some(posting), Some((id, Opened::Entry(_)))) => {
+                let withdrawal = Question::Post(posting, Change::Withdraw(id));
+                let request = request.map(|(number, _)| (number, ClientMessage::Cancel.kind()));
+                return send_question(&account, request, withdrawal, at);
+            }
+            (_, opened) => opened,
+        };
+        match (at.lobby.accounts().place_of(&account), request, &opened) {
+            (Place::Visiting(Visit::Asking { number, .. }), Some((its, _)), _) if number == its => {
+            }
+            (Place::Visiting(Visit::Entry(his)), None, Some((id, _))) if his == *id => {}
+            // A later change to the entry is under way, whose answer will show it.
+            (Place::Visiting(Visit::Asking { entry: Some(his), .. }), _, Some((id, _)))
+                if his == *id =>
+            {
+                let refused =
+                    refused.zip(kind).map(|(reason, kind)| refusal(Err(kind), reason.into()));
+                return refused.into_iter().for_each(|it| at.lobby.outbox().send(peer, it));
+            }
+            _ => return,
+        }
+
         let is_opening =
             kind == Some(ClientMessage::OpenMatch { battle: BattleId(0), round: None }.kind());
         let refused = match (refused, &opened) {
@@ -156,9 +164,6 @@ impl Visits {
             at.lobby.outbox().send(peer, refusal(Err(kind), reason.into()));
         }
         match opened {
-            Some((id, Opened::Entry(_))) if is_cancelled => {
-                self.post(&account, ClientMessage::Cancel.kind(), Change::Withdraw(id), at).ok();
-            }
             Some((id, Opened::Entry(told))) => {
                 at.lobby.accounts_mut().set_place(&account, Place::Visiting(Visit::Entry(id)));
                 at.lobby.outbox().send_with(peer, told.0, told.1);
@@ -178,9 +183,12 @@ impl Visits {
         Sighting { account, number, battle, team, found }: Sighting,
         at: &mut Grounds<'_>,
     ) {
-        if matches!(at.lobby.accounts().place_of(&account), Place::Visiting(Visit::Asking { number: his, .. }) if his == number)
+        let is_cancelled = self.cancelled.remove(&number).is_some();
+        if at.lobby.accounts().place_of(&account)
+            == Place::Visiting(Visit::Asking { number, entry: None })
         {
             match found {
+                _ if is_cancelled => at.lobby.make_idle(&account),
                 Ok((owner, by_mail)) => {
                     self.go_to(&account, (battle, owner, by_mail), Wish::Watch(team), at)
                 }
@@ -331,15 +339,8 @@ impl Visits {
         change: Change,
         at: &mut Grounds<'_>,
     ) -> Result<(), Reason> {
-        let known = at.lobby.accounts().get(account).ok_or(Reason::NOT_SEATED)?;
-        let (name, client, date_ms) =
-            (known.name.clone(), known.client.clone(), at.lookout.date_ms(at.now));
-        self.ask(
-            account,
-            kind,
-            Question::Post(Posting { account: account.clone(), name, client, date_ms }, change),
-            at,
-        )
+        let posting = posting(account, at).ok_or(Reason::NOT_SEATED)?;
+        self.ask(account, kind, Question::Post(posting, change), at)
     }
 
     fn ask(
@@ -349,21 +350,29 @@ impl Visits {
         question: Question,
         at: &mut Grounds<'_>,
     ) -> Result<(), Reason> {
-        let number = self.begin(account, at.lobby)?;
+        let entry = match &question {
+            Question::Post(_, change) => change.of_own_entry(),
+            _ => None,
+        };
+        let number = self.begin(account, entry, at.lobby)?;
         send_question(account, Some((number, kind)), question, at);
         Ok(())
     }
 
     /// Returns the number of the request, for which he gives up his place.
-    fn begin(&mut self, account: &str, lobby: &mut Lobby) -> Result<u64, Reason> {
+    fn begin(
+        &mut self,
+        account: &str,
+        entry: Option<BattleId>,
+        lobby: &mut Lobby,
+    ) -> Result<u64, Reason> {
         if !lobby.make_way(account) {
             return Err(Reason::ALREADY_SEATED);
         }
         self.asked += 1;
-        lobby.accounts_mut().set_place(
-            account,
-            Place::Visiting(Visit::Asking { number: self.asked, is_cancelled: false }),
-        );
+        lobby
+            .accounts_mut()
+            .set_place(account, Place::Visiting(Visit::Asking { number: self.asked, entry }));
         Ok(self.asked)
     }
 
@@ -374,7 +383,7 @@ impl Visits {
         team: Option<Team>,
         at: &mut Grounds<'_>,
     ) -> Result<(), Reason> {
-        let (account, number) = (account.clone(), self.begin(account, at.lobby)?);
+        let (account, number) = (account.clone(), self.begin(account, None, at.lobby)?);
         if at.lobby.arenas().rosters().contains_key(&battle) {
             return Ok(enter(&account, battle, Wish::Watch(team), at));
         }
@@ -418,6 +427,26 @@ impl Visits {
             _ => at.lobby.send_away(account, None),
         }
     }
+}
+
+/// What a message comes to for one who has this entry before him.
+fn change_to(entry: BattleId, message: &ClientMessage) -> Option<Change> {
+    Some(match message {
+        ClientMessage::Choose { team, squad, ready } => {
+            let squad = (!squad.is_empty()).then(|| squad.clone());
+            Change::Choose(entry, Choice { team: *team, squad, ready: *ready })
+        }
+        ClientMessage::StartRoom => Change::Start(entry),
+        ClientMessage::QueueParty => Change::QueueParty(entry),
+        ClientMessage::Cancel => Change::Withdraw(entry),
+        _ => return None,
+    })
+}
+
+fn posting(account: &Arc<str>, at: &Grounds<'_>) -> Option<Posting> {
+    let known = at.lobby.accounts().get(account)?;
+    let (name, client) = (known.name.clone(), known.client.clone());
+    Some(Posting { account: account.clone(), name, client, date_ms: at.lookout.date_ms(at.now) })
 }
 
 /// Sends each of these who is here his list anew.

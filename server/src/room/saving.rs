@@ -158,7 +158,11 @@ impl Committer {
     }
 
     fn lose(&mut self, batch: &mut Outputs, room: BattleId) {
-        batch.retain(|(other, output)| *other != room || !output.is_from_its_room());
+        // A commit that looks stale may have gone through before, and to send a list again does no harm.
+        let is_void = |output: &Output| {
+            output.is_from_its_room() && !matches!(output, Output::MailChanged(_))
+        };
+        batch.retain(|(other, output)| *other != room || !is_void(output));
         batch.push((room, Output::Gone));
         self.lost.insert(room);
     }

@@ -241,7 +241,8 @@ fn finished(battle: u64) -> Commit {
         players,
         scoreboard: Default::default(),
     });
-    Commit { result, ..CommitCounter::new(BattleId(battle)).next(None) }
+    let accounts = vec![("user:a".into(), "A".into())];
+    Commit { result, accounts, ..CommitCounter::new(BattleId(battle)).next(None) }
 }
 
 fn results_are_read_by_a_cursor_once_each(mut rig: Rig) {

@@ -1,8 +1,9 @@
-//! Two battles that differ only behind a wall send a player the same bytes, whatever he does.
+//! Two battles that differ only behind a wall send a player the same bytes, whatever he does. So
+//! they do a spectator.
 
 use wego_client::{Request, Seed, Tactics};
 use wego_protocol::{
-    Cell, ClientMessage, FireMode, Gait, Order, Plan, Queue, ServerMessage, SoldierId,
+    Cell, ClientMessage, FireMode, Gait, Order, Plan, Queue, ServerMessage, SoldierId, Team,
 };
 
 use super::stage::{Stage, config};
@@ -19,7 +20,7 @@ fn host(secret: bool) -> tempfile::TempDir {
     } else {
         ""
     };
-    let modes = "default = 'duel'\n[modes.duel]\nruleset = 'timeline'\nteams = 2\nmaps = ['corridor']\nsquads = ['fireteam', 'standard']";
+    let modes = "default = 'duel'\n[modes.duel]\nruleset = 'timeline'\nteams = 2\nmaps = ['corridor']\nsquads = ['fireteam', 'standard']\nspectators = 'anyone'\nrounds_late = 2";
     std::fs::create_dir(folder.path().join("maps")).unwrap();
     for (name, text) in
         [("maps/corridor.txt", map.as_str()), ("maps/corridor.toml", legend), ("modes.toml", modes)]
@@ -117,5 +118,79 @@ fn joining_reconnecting_refusals_and_long_routes_give_nothing_away() {
                 ServerMessage::decode(secret)
             );
         }
+    }
+}
+
+/// All that a spectator decrypts in four rounds. With `secret`, the map has a hidden obstacle and a
+/// container, Bob's soldier carries more and keeps his watch, and he goes elsewhere in the last two.
+fn watched(secret: bool, team: Option<Team>) -> Vec<Vec<u8>> {
+    let folder = host(secret);
+    let items = if secret { "'rifle', 'medkit', 'grenade'" } else { "'rifle'" };
+    let squads = format!(
+        "fireteam.soldiers = [{{ name = 'A', items = ['rifle'] }}]\nstandard.soldiers = [{{ name = 'B', items = [{items}] }}]"
+    );
+    std::fs::write(folder.path().join("squads.toml"), squads).unwrap();
+    let mut stage = Stage::with(config(Some(folder.path()), &["sight.range=4"]), 1);
+    let [ann, bob] = ["ann", "bob"].map(|name| stage.join(name));
+    for (client, squad) in [(ann, "fireteam"), (bob, "standard")] {
+        stage.ask(client, Request::QuickMatch { mode: String::new(), squad: squad.into() });
+    }
+    [ann, bob].into_iter().for_each(|client| stage.ask(client, Request::AllowWatching(true)));
+    let (raw, battle) = (stage.join_raw(1), stage.battle(ann).briefing().battle);
+    stage.say(raw, &ClientMessage::ListBattles { mode: String::new(), before: Some(0) });
+    stage.say(raw, &ClientMessage::Watch { battle, team });
+    for round in 1..=4 {
+        // Those who watch Bob's own side are shown at once where he goes.
+        let differs = secret && round >= 3 && team != Some(Team(2));
+        let far = Order::Move {
+            gait: Gait::Run,
+            long: true,
+            given: 0,
+            waypoints: vec![Cell::new(64, 3 - 2 * u16::from(differs))],
+        };
+        stage.submit(bob, if round < 3 { Order::Watch { standing: secret } } else { far }, true);
+        stage.ask(bob, Request::Chat { team_only: true, text: secret.to_string() });
+        stage.ready(ann, true);
+    }
+    // One who comes late.
+    let late = stage.join_raw(2);
+    stage.say(late, &ClientMessage::Watch { battle, team });
+    stage.ask(bob, Request::Resign);
+
+    let seed =
+        wego_content::replay::Replay::read("", &stage.replays[0][..]).unwrap().header.setup.seed.0;
+    let ended = ServerMessage::Ended {
+        outcome: wego_protocol::Outcome { ending: wego_protocol::Ending::QUIET, winner: None },
+        seed,
+    }
+    .kind();
+    let early = stage.raws.into_iter().flat_map(|raw| {
+        // What follows his last round before the end is no longer early.
+        let is_early = |bytes: &Vec<u8>| match ServerMessage::decode(bytes).unwrap() {
+            ServerMessage::RoundPlayed { round, .. } => round <= if team.is_some() { 4 } else { 2 },
+            _ => bytes[0] != ended,
+        };
+        raw.bytes.into_iter().take_while(is_early)
+    });
+    early.inspect(|bytes| assert!(!bytes.windows(32).any(|it| it == seed))).collect()
+}
+
+#[test]
+fn a_spectator_learns_of_no_seed_order_inventory_or_hidden_object_and_of_no_round_early() {
+    for team in [None, Some(Team(1)), Some(Team(2))] {
+        let [plain, secret] = [false, true].map(|secret| watched(secret, team));
+        let results = plain.iter().filter(|bytes| {
+            matches!(ServerMessage::decode(bytes), Ok(ServerMessage::RoundPlayed { .. }))
+        });
+        assert_eq!(results.count(), 4);
+for (plain, secret) in plain.iter().zip(&secret) {
+            assert!(
+                plain == secret,
+                "{team:?}\n{:?}\n{:?}",
+                ServerMessage::decode(plain),
+                ServerMessage::decode(secret)
+            );
+        }
+        assert_eq!(plain.len(), secret.len());
     }
 }

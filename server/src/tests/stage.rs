@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::path::Path as FilePath;
 use std::sync::Arc;
 
-use wego_client::{Identity, Notice, Player, Request};
+use wego_client::{Identity, Notice, Player, Request, Seed, Tactics};
 use wego_protocol::net::{
     Dialer, DialerEvent, Entropy, Moment, Path, ServerKey, SessionId, Versions,
 };
@@ -16,7 +16,7 @@ use super::network::Network;
 use crate::hub::Hub;
 use crate::room::{Committer, Output, RoomSettings, Rooms, load_all_rooms};
 use crate::settings::{Config, Overrides};
-use crate::store::Sqlite;
+use crate::store::{Sql, Sqlite, Store};
 
 /// The date that tickets are judged by.
 pub(super) const TODAY: u64 = 1_800_000_000;
@@ -32,6 +32,8 @@ pub(crate) struct Stage {
     pub(super) config: Arc<Config>,
     pub(super) replays: Vec<Arc<[u8]>>,
     pub(super) closed_rooms: usize,
+    /// For each pass of the hub that sent anything: where its datagrams went.
+    pub(super) sent: Vec<Vec<Path>>,
     committer: Committer,
     /// As the rooms were last told.
     cut_off_until: Moment,
@@ -63,6 +65,26 @@ pub(crate) fn config(folder: Option<&FilePath>, settings: &[&str]) -> Arc<Config
         overrides.set("test", key, value);
     }
     Arc::new(Config::load(folder, &overrides).unwrap_or_else(|problems| panic!("{problems}")))
+}
+
+/// A folder whose only modes are these, each a duel in the yard unless it says otherwise.
+pub(super) fn host_of_modes(modes: &[(&str, &str)]) -> tempfile::TempDir {
+    let (folder, mut text) =
+        (tempfile::tempdir().unwrap(), format!("default = '{}'\n", modes[0].0));
+    for (name, own) in modes {
+        let usual = [
+            "ruleset = 'timeline'",
+            "teams = 2",
+            "maps = ['yard']",
+            "squads = ['standard', 'raiders']",
+        ];
+        let usual = usual
+            .into_iter()
+            .filter(|line| own.lines().all(|it| it.split(' ').next() != line.split(' ').next()));
+        text += &format!("[modes.{name}]\n{}\n{own}\n", Vec::from_iter(usual).join("\n"));
+    }
+    std::fs::write(folder.path().join("modes.toml"), text).unwrap();
+    folder
 }
 
 fn start_server(config: &Arc<Config>, store: &mut Sqlite, entropy: &mut Entropy) -> (Hub, Rooms) {
@@ -101,7 +123,10 @@ impl Stage {
             .iter_mut()
             .for_each(|client| client.offline_until = client.offline_until.max(end));
         self.network.weather.loss = 1000;
+        // The hub that stands in for the dead one must not keep the mail clock going.
+        let store = std::mem::replace(&mut self.store, Sqlite::in_memory());
         self.run(ms);
+        self.store = store;
         self.network.weather = weather;
         self.committer = Committer::new(self.entropy.fork());
         (self.hub, self.rooms) = start_server(&self.config, &mut self.store, &mut self.entropy);
@@ -126,6 +151,7 @@ impl Stage {
             config,
             replays: Vec::new(),
             closed_rooms: 0,
+            sent: Vec::new(),
             cut_off_until: Moment(0),
             committer: Committer::new(entropy.fork()),
             entropy,
@@ -156,6 +182,48 @@ impl Stage {
         client
     }
 
+    pub(super) fn of_modes(modes: &[(&str, &str)], settings: &[&str]) -> Self {
+        Self::with(config(Some(host_of_modes(modes).path()), settings), 1)
+    }
+
+    pub(super) fn quit(&mut self, client: usize) {
+        self.clients[client].player.close();
+        self.run(200);
+    }
+
+    /// He must be logged in.
+    pub(super) fn account(&self, client: usize) -> String {
+        let name = &self.clients[client].player.identity().name;
+        let players = serde_json::json!(self.hub.players("", usize::MAX));
+        let his = players.as_array().unwrap().iter().find(|it| it["name"] == **name).unwrap();
+        his["account"].as_str().unwrap().to_owned()
+    }
+
+    pub(super) fn in_store<T>(
+        &mut self,
+        work: impl FnOnce(&mut dyn Sql) -> anyhow::Result<T>,
+    ) -> T {
+        (&mut self.store as &mut dyn Store).in_transaction(work).unwrap()
+    }
+
+    pub(super) fn count(&self, rows: &str) -> u32 {
+        self.store
+            .connection()
+            .query_row(&format!("SELECT count(*) FROM {rows}"), [], |row| row.get(0))
+            .unwrap()
+    }
+
+    /// Both play the round with the tactics.
+    pub(super) fn fight_round(&mut self, clients: &[usize]) {
+        for client in clients {
+            let Some(battle) = self.clients[*client].player.battle() else { continue };
+            let (round, knowledge) = (battle.round(), battle.knowledge().clone());
+            let plan = Tactics::new(Seed::from(u64::from(round))).plan(knowledge);
+            self.clients[*client].player.send(Request::Plan { round, plan, ready: true }).unwrap();
+        }
+        self.run(200);
+    }
+
     /// Two guests in a quick match, planning its first round.
     pub(crate) fn duel(settings: &[&str]) -> Self {
         let mut stage = Self::new(settings);
@@ -167,7 +235,15 @@ impl Stage {
     }
 
     pub(super) fn ask(&mut self, client: usize, request: Request) {
-        self.clients[client].player.send(request).unwrap();
+        self.ask_at_once(client, [request]);
+    }
+
+    pub(super) fn ask_at_once(
+        &mut self,
+        client: usize,
+        requests: impl IntoIterator<Item = Request>,
+    ) {
+        requests.into_iter().for_each(|request| self.clients[client].player.send(request).unwrap());
         self.run(200);
     }
 
@@ -309,7 +385,12 @@ impl Stage {
                 self.note(&output);
                 self.hub.deliver(now, battle, output);
             }
-            self.hub.flush(now, |path, packet| self.network.send(now, false, path, &packet));
+            let mut pass = Vec::new();
+            self.hub.flush(now, |path, packet| {
+                pass.push(path);
+                self.network.send(now, false, path, &packet)
+            });
+            self.sent.extend((!pass.is_empty()).then_some(pass));
             if std::mem::replace(&mut self.cut_off_until, self.hub.cut_off_until())
                 != self.cut_off_until
             {

@@ -25,7 +25,8 @@ signal plan_stands(event)
 signal readiness(event)
 # A round has been played. Keys: round, film.
 signal round_played(event)
-# One round was played while the connection was lost. Keys: round, film.
+# A round was played while he was away. In a match by mail there can be several, oldest first. Keys:
+# round, film.
 signal round_missed(event)
 # Time has passed in a location. Keys: film.
 signal passed(event)
@@ -57,6 +58,22 @@ signal company(event)
 signal died(event)
 # His corpses have changed.
 signal corpses(event)
+# His matches by mail, or his entries, have changed.
+signal matches(event)
+# A page of the battles that he may watch, newest first. Keys: battles.
+signal battles(event)
+# Who of his side allows spectators has changed.
+signal watchable(event)
+# A page of his past battles, newest first. Keys: results.
+signal history(event)
+# The replay that he asked for. It is in his profile too, if he has one. Keys: battle, replay_file.
+signal replay_fetched(event)
+# A page of a leaderboard, with his own rank if he has one. Keys: mode, ranks, own.
+signal leaderboard(event)
+# Whom he has muted has changed.
+signal muted(event)
+# His report of this player is with the host. Keys: name.
+signal reported(event)
 
 # By event.
 const SIGNALS = {
@@ -85,6 +102,14 @@ const SIGNALS = {
 	"company": "company",
 	"died": "died",
 	"corpses": "corpses",
+	"matches": "matches",
+	"battles": "battles",
+	"watchable": "watchable",
+	"history": "history",
+	"replay_fetched": "replay_fetched",
+	"leaderboard": "leaderboard",
+	"muted": "muted",
+	"reported": "reported",
 }
 const COMMANDS = [
 	"open",
@@ -110,6 +135,17 @@ const COMMANDS = [
 	"resign",
 	"leave",
 	"chat",
+	"matches",
+	"open_match",
+	"queue_party",
+	"battles",
+	"watch",
+	"allow_watching",
+	"history",
+	"fetch_replay",
+	"leaderboard",
+	"mute",
+	"report",
 	"map",
 	"rules",
 	"sight",

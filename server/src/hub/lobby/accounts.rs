@@ -66,7 +66,8 @@ pub(in crate::hub) enum Visit {
     /// The store is at work on the request with this number.
     Asking {
         number: u64,
-        is_cancelled: bool,
+        /// The one that he has before him meanwhile.
+        entry: Option<BattleId>,
     },
     /// A place in a queue by mail, or a challenge.
     Entry(BattleId),
@@ -74,6 +75,17 @@ pub(in crate::hub) enum Visit {
     Waking(BattleId),
     Match(BattleId, Seat),
     Watching(BattleId),
+}
+
+impl Visit {
+    /// Further changes to it need not wait for the store's answer to the last.
+    pub(in crate::hub) fn entry(self) -> Option<BattleId> {
+        match self {
+            Self::Entry(id) => Some(id),
+            Self::Asking { entry, .. } => entry,
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -178,7 +178,9 @@ impl Lobby {
 
     pub(super) fn reconfigure(&mut self, config: Arc<Config>) {
         self.matchmaking.reload(&config.game.modes);
-        self.queues.reload(&config.game.modes);
+        for account in self.queues.reload(&config.game.modes) {
+            self.send_away(&account, None);
+        }
         self.travellers.reconfigure(&config, &mut self.outbox);
         self.config = config;
         if !self.in_cluster {

@@ -44,6 +44,8 @@ struct Waiting {
     party: Option<PartyTag>,
     /// Those whose ratings the store has yet to give.
     unrated: Vec<Arc<str>>,
+    /// Since when some of the party have been missing.
+    short_since: Option<Moment>,
 }
 
 fn listing(mode: &str) -> String {
@@ -51,9 +53,13 @@ fn listing(mode: &str) -> String {
 }
 
 impl Waiting {
+    fn note_absences(&mut self, now: Moment) {
+        let is_short = self.party.is_some_and(|tag| self.ticket.members.len() < tag.size.into());
+        self.short_since = self.short_since.or(Some(now)).filter(|_| is_short);
+    }
+
     fn is_whole(&self, now: Moment) -> bool {
-        let has_all = self.party.is_none_or(|tag| self.ticket.members.len() >= tag.size.into());
-        self.unrated.is_empty() && (has_all || self.ticket.since_ms + REGROUP_MS <= now.0)
+        self.unrated.is_empty() && self.short_since.is_none_or(|since| since + REGROUP_MS <= now)
     }
 }
 
@@ -73,6 +79,7 @@ impl Queue {
     }
 
     fn take_pairings(&mut self, now: Moment, speed: u32) -> Vec<Party> {
+        self.waiting.iter_mut().for_each(|waiting| waiting.note_absences(now));
         let whole: Vec<usize> =
             (0..self.waiting.len()).filter(|it| self.waiting[*it].is_whole(now)).collect();
         let tickets: Vec<&Ticket> =
@@ -151,7 +158,7 @@ impl Queues {
         };
         let index = queue.waiting.iter().position(has_room).unwrap_or_else(|| {
             let ticket = Ticket { members: Vec::new(), since_ms: now.0 };
-            queue.waiting.push(Waiting { ticket, party, unrated: Vec::new() });
+            queue.waiting.push(Waiting { ticket, party, unrated: Vec::new(), short_since: None });
             queue.waiting.len() - 1
         });
         queue.waiting[index].unrated.extend((!is_rated).then(|| seeker.account.clone()));
@@ -196,17 +203,20 @@ impl Queues {
         }
     }
 
-    /// Each takes up its edited mode, unless its seats or squads are no longer the ones that were chosen.
-    pub(super) fn reload(&mut self, modes: &Modes) {
+    /// Each takes up its edited mode, unless its seats or squads are no longer the ones that were
+    /// chosen. A rated queue would then never empty, so those in it are returned, and must ask again.
+    pub(super) fn reload(&mut self, modes: &Modes) -> Vec<Arc<str>> {
+        let mut outdated = Vec::new();
         for queue in self.queues.values_mut() {
-            if let Some(edited) = modes
-                .get(&queue.mode.info.name)
-                .ok()
-                .filter(|it| Party::seats_alike(&queue.mode, it))
-            {
-                (queue.mode, queue.due) = (edited.clone(), Moment(0));
+            match modes.get(&queue.mode.info.name) {
+                Ok(edited) if Party::seats_alike(&queue.mode, edited) => {
+                    (queue.mode, queue.due) = (edited.clone(), Moment(0));
+                }
+                _ if queue.mode.terms.rated => outdated.extend(queue.accounts()),
+                _ => {}
             }
         }
+        outdated
     }
 
     /// Returns the parties whose battles are to be opened.

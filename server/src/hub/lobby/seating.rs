@@ -39,6 +39,9 @@ impl Seating<'_> {
     ) -> Result<(), Reason> {
         let mode = self.mode_of_queue(&self.mode(mode)?)?;
         self.check_edition(&mode)?;
+        // One who finds his way back to his party must not be kept from it by a squad that was refused.
+        let is_refused = asked.party.is_some() && check_wish(&mode, None, squad).is_err();
+        let squad = if is_refused { "" } else { squad };
         check_wish(&mode, asked.team_wanted, squad)?;
         asked.party.iter().try_for_each(|tag| check_party(&mode, tag.size.into()))?;
         self.enqueue(&mode, (self.account, squad, asked.team_wanted), asked.party);

@@ -265,8 +265,8 @@ fn look(
     date_ms: u64,
     was_interrupted: bool,
 ) -> anyhow::Result<Look> {
-    let (modes, nudged) = (&config.game.modes, store.take_nudges()?);
-    store.with_sql(|sql| {
+    let modes = &config.game.modes;
+    let (reading, next_due, entries) = store.with_sql(|sql| {
         let reading = mail_clock::advance(
             sql,
             date_ms,
@@ -279,6 +279,8 @@ fn look(
             let queued = entries::at_stage(sql, Stage::Queued, &mode.info.name, ENTRIES_PAIRED)?;
             entries.push((modes.get(&mode.info.name)?.clone(), ready, queued));
         }
-        Ok(Look { reading, next_due: mail::next_due(sql, AT_ONCE as u32)?, entries, nudged })
-    })
+        Ok((reading, mail::next_due(sql, AT_ONCE as u32)?, entries))
+    })?;
+    // Last, since they would be lost if anything failed after that.
+    Ok(Look { reading, next_due, entries, nudged: store.take_nudges()? })
 }

@@ -27,7 +27,7 @@ pub(in crate::hub) enum Change {
 
 impl Change {
     /// The entry that he has before him, if it is about that.
-    pub(super) fn of_own_entry(&self) -> Option<BattleId> {
+    pub(in crate::hub) fn of_own_entry(&self) -> Option<BattleId> {
         match self {
             Self::Choose(id, _) | Self::Start(id) | Self::QueueParty(id) | Self::Withdraw(id) => {
                 Some(*id)
@@ -128,8 +128,7 @@ impl Posting {
         rating: i32,
     ) -> Result<(), Reason> {
         if matches!(change, Change::Withdraw(_)) {
-            entry.company.members.retain(|member| *member.account != *self.account);
-            entry.stage = if entry.code.is_some() { Stage::Open } else { entry.stage };
+            entry.withdraw(&self.account);
             return Ok(());
         }
         let mode = mode_of(entry, modes).and_then(|it| {

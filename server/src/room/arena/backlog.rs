@@ -41,6 +41,10 @@ impl Backlog {
         self.trim();
     }
 
+    pub(super) fn has_unseen(&self) -> bool {
+        self.unseen_from < self.first + self.results.len() as u32
+    }
+
     /// `None` before the first round has been played.
     pub(super) fn recap(&self) -> Option<ServerMessage> {
         let view = View::unpack(&self.view.0).ok().filter(|_| !self.results.is_empty())?;

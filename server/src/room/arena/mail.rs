@@ -124,6 +124,10 @@ impl Mail {
         self.seat_mut(seat).into_iter().for_each(|his| his.backlog.note_seen(round));
     }
 
+    pub(super) fn has_unseen_rounds(&self, seat: Seat) -> bool {
+        self.saved.seats.iter().any(|his| his.seat == seat && his.backlog.has_unseen())
+    }
+
     /// As the deadline passes. Returns those who have now missed too many turns.
     pub(super) fn count_missed_turns(
         &mut self,
@@ -185,8 +189,9 @@ impl Mail {
     ) -> (Turn, u64, MailCommit) {
         let (turn, mut unsaved) =
             (self.describe(room, is_running), std::mem::take(&mut self.unsaved));
+        let people = room.players.people().filter(|player| !player.account().is_empty());
+        unsaved.accounts = people.clone().count() as u32;
         if self.turn.replace(turn.clone()).as_ref() != Some(&turn) {
-            let people = room.players.people().filter(|player| !player.account().is_empty());
             unsaved.concerns = people.map(|player| player.account().to_string()).collect();
         }
         // With only computers left, it goes on as fast as it is woken.

@@ -351,13 +351,21 @@ impl Arena {
     }
 
     fn note_absence(&mut self, now: Moment, seat: Seat) {
+        // The visit in which he left for good ends after that.
+        if self.core.players.get(seat).is_none_or(|player| !player.is_seated()) {
+            return;
+        }
         let away = Occupant::Away(self.forfeit_time(now));
         self.set_occupant(seat, if self.mail.is_some() { Occupant::Absent } else { away });
     }
 
     fn leave(&mut self, now: Moment, seat: Seat) {
-        let is_playing = self.rounds.is_running() && self.attendance.departure_of(seat).is_none();
-        if self.mail.is_some() && is_playing {
+        // His last plan may have ended the match, and he has yet to see how.
+        let has_more_to_see =
+            |mail: &Mail| self.rounds.is_running() || mail.has_unseen_rounds(seat);
+        if self.mail.as_deref().is_some_and(has_more_to_see)
+            && self.attendance.departure_of(seat).is_none()
+        {
             return self.note_absence(now, seat);
         }
         self.put_out(seat, Departure::LEFT);

@@ -97,7 +97,10 @@ impl Record {
             }
         };
         let seats: Vec<SeatResult> = room.players.all().map(seat).collect();
-        let was_decided = outcome.winner.is_some() || seats.iter().any(|it| it.fate == Fate::DREW);
+        let was_fought_out =
+            seats.iter().any(|it| [Fate::DREW, Fate::WIPED_OUT].contains(&it.fate));
+        let was_decided =
+            outcome.winner.is_some() || was_fought_out && !CALLED_OFF.contains(&outcome.ending);
         Details {
             map: room.battle.map().name().to_owned(),
             rounds: report.rounds,

@@ -26,7 +26,7 @@ pub(super) fn write(
     let sql = "SELECT id, epoch, sequence, owner FROM rooms
         WHERE id = ANY((SELECT $1::bigint[])::bigint[]) ORDER BY id FOR NO KEY UPDATE";
     let rows = session.query(sql, &[&ids])?;
-    let stored: BTreeMap<i64, (i64, i64, Option<i64>)> =
+    let mut stored: BTreeMap<i64, (i64, i64, Option<i64>)> =
         rows.iter().map(|row| (row.get(0), (row.get(1), row.get(2), row.get(3)))).collect();
     let (mut stale, mut due, mut taken) = (Vec::new(), Vec::new(), BTreeSet::new());
     for &commit in commits {
@@ -36,7 +36,10 @@ pub(super) fn write(
             stale.push(commit.room);
         } else if commit.follows(sequence as u32) {
             match mail::take_entries(&mut Translator(session), commit, &mut taken)? {
-                true => due.push(commit),
+                true => {
+                    stored.insert(commit.room.0 as i64, (epoch, commit.sequence.into(), owner));
+                    due.push(commit);
+                }
                 false => stale.push(commit.room),
             }
         }

@@ -53,15 +53,16 @@ pub(super) fn read(session: &mut Session, battle: BattleId) -> anyhow::Result<Op
 /// Deletes some of the oldest that are past the limits. One whose room is still open stays.
 /// Says whether it left some for another call.
 pub(super) fn trim(session: &mut Session, retention: Retention) -> anyhow::Result<bool> {
-    let sql = "WITH sizes AS (SELECT number, length(bytes) AS size FROM replays UNION ALL SELECT number, size FROM logged_replays),
-        counted AS (SELECT number, row_number() OVER newest AS place, sum(size) OVER newest AS total
+    let sql = "WITH sizes AS (SELECT number, battle, length(bytes) AS size FROM replays
+                       UNION ALL SELECT number, battle, size FROM logged_replays),
+        counted AS (SELECT number, battle, row_number() OVER newest AS place, sum(size) OVER newest AS total
                     FROM sizes WINDOW newest AS (ORDER BY number DESC)),
-        surplus AS (SELECT number, total FROM counted WHERE place > $1 OR total > $2::bigint),
+        surplus AS (SELECT number, total FROM counted WHERE (place > $1 OR total > $2::bigint)
+                    AND NOT EXISTS (SELECT 1 FROM rooms WHERE id = battle)),
         oldest AS (SELECT number FROM surplus WHERE total > (SELECT max(total) FROM surplus) - $3::bigint
                    ORDER BY number LIMIT 2000),
         whole AS (DELETE FROM replays WHERE number = ANY(ARRAY(TABLE oldest))),
-        logged AS (DELETE FROM logged_replays WHERE number = ANY(ARRAY(TABLE oldest))
-                   AND NOT EXISTS (SELECT 1 FROM rooms WHERE id = battle) RETURNING battle),
+        logged AS (DELETE FROM logged_replays WHERE number = ANY(ARRAY(TABLE oldest)) RETURNING battle),
         lines AS (DELETE FROM logs WHERE room = ANY(ARRAY(TABLE logged)))
         SELECT 1 WHERE (SELECT count(*) FROM surplus) > (SELECT count(*) FROM oldest)";
     let (keep, bytes) = (i64::from(retention.keep), i64::from(retention.megabytes) << 20);

@@ -1,3 +1,6 @@
+-- Running servers lock this table first, and another order could deadlock with them.
+LOCK TABLE rooms;
+
 -- The part of an arena's state that each round changes. That of its last row holds.
 -- This comes first, since a running server locks `logs` before `results`.
 ALTER TABLE logs ADD progress bytea NOT NULL DEFAULT '';

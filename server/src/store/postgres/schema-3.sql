@@ -1,5 +1,8 @@
 -- Dates are seconds since 1970, unless their names end in `_ms`.
 
+-- Running servers lock this table first, and another order could deadlock with them.
+LOCK TABLE rooms;
+
 -- For a match by mail: when it must be woken, by `mail_clock`. Until then no server need have it.
 ALTER TABLE rooms ADD due bigint;
 -- What lists show of an arena, as JSON.
@@ -141,3 +144,17 @@ INSERT INTO result_players
 SELECT (found[1]::json #>> '{}'), finished * 1000, battle
 FROM results, regexp_matches(players, '\[("(?:[^"\\[:cntrl:]]|\\["\\])*"),\d+\]', 'g') AS found
 ON CONFLICT DO NOTHING;
+
+-- The same for the results that servers of the first release write during an upgrade.
+CREATE FUNCTION list_players() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+    INSERT INTO result_players
+    SELECT id, NEW.finished * 1000, NEW.battle
+    FROM regexp_matches(NEW.players, '\[("(?:[^"\\[:cntrl:]]|\\["\\])*"),\d+\]', 'g') AS found
+    JOIN accounts ON id = (found[1]::json #>> '{}')
+    WHERE NOT EXISTS (SELECT 1 FROM result_players WHERE battle = NEW.battle)
+    ON CONFLICT DO NOTHING;
+    RETURN NULL;
+END $$;
+
+CREATE CONSTRAINT TRIGGER list_players AFTER INSERT ON results INITIALLY DEFERRED
+    FOR EACH ROW WHEN (NEW.details IS NULL) EXECUTE FUNCTION list_players();

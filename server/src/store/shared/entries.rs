@@ -48,6 +48,14 @@ pub(crate) struct Applicant {
     pub(crate) rating: i32,
 }
 
+impl Entry {
+    /// A challenge is then open again.
+    pub(crate) fn withdraw(&mut self, account: &str) {
+        self.company.members.retain(|member| member.account != account);
+        self.stage = if self.code.is_some() { Stage::Open } else { self.stage };
+    }
+}
+
 impl Stage {
     fn label(self) -> &'static str {
         match self {
@@ -128,6 +136,18 @@ pub(crate) fn save(sql: &mut dyn Sql, entry: &Entry) -> anyhow::Result<()> {
     let accounts = list(company.members.iter().map(|member| &member.account));
     let query = "INSERT INTO mail_seats SELECT value, CAST($1 AS bigint), $1 FROM each_of($2)";
     sql.query(query, values![*id, &accounts]).map(drop)
+}
+
+/// Takes him out of all that he is in. Says whether there were any.
+pub(crate) fn withdraw_all(sql: &mut dyn Sql, account: &str) -> anyhow::Result<bool> {
+    let his = of_account(sql, account)?;
+    for found in &his {
+        if let Some(mut entry) = lock(sql, found.id)? {
+            entry.withdraw(account);
+            save(sql, &entry)?;
+        }
+    }
+    Ok(!his.is_empty())
 }
 
 pub(super) fn remove(sql: &mut dyn Sql, id: BattleId) -> anyhow::Result<()> {

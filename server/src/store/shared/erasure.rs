@@ -22,13 +22,7 @@ const HIS_ROWS: [&str; 7] = [
 
 /// Says whether anything named him. His matches by mail are woken, find him gone, and put him out.
 pub(in crate::store) fn erase(sql: &mut dyn Sql, account: &str) -> anyhow::Result<bool> {
-    let waiting = entries::of_account(sql, account)?;
-    for found in &waiting {
-        if let Some(mut entry) = entries::lock(sql, found.id)? {
-            entry.company.members.retain(|member| member.account != account);
-            entries::save(sql, &entry)?;
-        }
-    }
+    let mut was_named = entries::withdraw_all(sql, account)?;
     let query =
         "UPDATE rooms SET due = 0 WHERE id IN (SELECT id FROM mail_seats WHERE account = $1)";
     sql.query(query, values![account])?;
@@ -41,7 +35,7 @@ pub(in crate::store) fn erase(sql: &mut dyn Sql, account: &str) -> anyhow::Resul
         blank_out(sql, row.battle(0), (&mut players, &mut details), |other| other == account)?;
         history::rewrite(sql, row.battle(0), &players, &details)?;
     }
-    let mut was_named = !waiting.is_empty();
+
     for query in HIS_ROWS {
         was_named |= !sql.query(query, values![account])?.is_empty();
     }

@@ -7,8 +7,8 @@ use wego_protocol::BattleId;
 use super::notices::{self, Notice};
 use super::summaries::Summary;
 use super::{entries, read_or_skip};
-use crate::store::Commit;
 use crate::store::sql::{Sql, values};
+use crate::store::{Commit, Penalty};
 
 /// Those that are over stay until he has seen their end, and do not count towards his limit.
 const MAX_LISTED: u32 = 1000;
@@ -23,6 +23,8 @@ pub(crate) struct MailCommit {
     pub(crate) notices: Vec<Notice>,
     /// The accounts whose lists it changes.
     pub(crate) concerns: Vec<String>,
+    /// How many the room knows of. With fewer left, one was deleted while it was awake.
+    pub(crate) accounts: u32,
 }
 
 pub(crate) struct Match {
@@ -63,6 +65,15 @@ pub(in crate::store) fn write(sql: &mut dyn Sql, commit: &Commit) -> anyhow::Res
         sql.query(query, values![account, commit.room, *entry])?;
     }
     mail.notices.iter().try_for_each(|notice| notices::add(sql, notice))?;
+    if commit.hands_over {
+        let query = "UPDATE rooms SET due = 0 WHERE id = $1 AND (SELECT count(*) FROM mail_seats WHERE id = $1) < $2";
+        sql.query(query, values![commit.room, mail.accounts])?;
+    }
+    // A match can outlast the time for which an idle guest is kept.
+    if let Some(result) = &commit.result {
+        let query = "UPDATE accounts SET last_played = $2 WHERE id IN (SELECT account FROM mail_seats WHERE id = $1)";
+        sql.query(query, values![commit.room, result.finished_ms / 1000])?;
+    }
     if commit.state.is_none() { forget(sql, commit.room) } else { Ok(()) }
 }
 
@@ -94,6 +105,12 @@ pub(crate) fn of_account(sql: &mut dyn Sql, account: &str) -> anyhow::Result<Vec
 pub(crate) fn count(sql: &mut dyn Sql, account: &str) -> anyhow::Result<usize> {
     let entries = entries::of_account(sql, account)?.len();
     Ok(entries + of_account(sql, account)?.iter().filter(|it| it.is_running()).count())
+}
+
+/// Whether a ban keeps him from new matches at this date, in seconds since 1970.
+pub(crate) fn is_barred(sql: &mut dyn Sql, account: &str, date: u64) -> anyhow::Result<bool> {
+    let query = "SELECT 1 FROM sanctions WHERE account = $1 AND kind = $2 AND (until IS NULL OR until > $3)";
+    Ok(!sql.query(query, values![account, Penalty::Ban.label(), date])?.is_empty())
 }
 
 /// One quick question, since it is asked at each login and most have none.

@@ -20,7 +20,7 @@ pub(crate) struct Notice {
 #[derive(Debug, Serialize)]
 pub(crate) struct KeptNotice {
     pub(crate) cursor: u64,
-    date: u64,
+    pub(crate) date: u64,
     pub(crate) kind: String,
     pub(crate) account: String,
     pub(crate) battle: String,

@@ -1,6 +1,6 @@
 //! What must hold of the store, whatever has happened.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use wego_content::hash::id_from_name;
 use wego_content::replay::{Replay, verify};
@@ -21,7 +21,7 @@ pub(super) struct Checks {
     /// Whether the host has dealt with all of it, so that every item must be somewhere again.
     is_settled: bool,
     has_discarded: bool,
-    ended: BTreeSet<BattleId>,
+    replays: BTreeMap<BattleId, Vec<u8>>,
 }
 
 /// A character that a room has written: the room, his key, and his location.
@@ -50,7 +50,11 @@ impl Checks {
 
     /// Whether the store has been given this battle's replay.
     pub(super) fn has_ended(&self, battle: BattleId) -> bool {
-        self.ended.contains(&battle)
+        self.replays.contains_key(&battle)
+    }
+
+    pub(super) fn replay(&self, battle: BattleId) -> Option<&[u8]> {
+        self.replays.get(&battle).map(Vec::as_slice)
     }
 
     pub(super) fn note_grant(&mut self, account: &str, item: ItemId) {
@@ -96,9 +100,9 @@ impl Checks {
     pub(super) fn note_replays(&mut self, store: &mut dyn Store, batch: &Outputs) {
         for (_, output) in batch {
             if let Output::Replay(battle, replay) = output {
-                self.ended.insert(*battle);
                 let stored = store.replay(*battle).unwrap().unwrap_or_else(|| replay.to_vec());
                 verify(&mut Replay::read("replay", &stored[..]).unwrap()).unwrap();
+                self.replays.insert(*battle, stored);
             }
         }
     }

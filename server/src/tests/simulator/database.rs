@@ -24,7 +24,7 @@ const MADE_UP_CLOCK: &str = "CREATE SEQUENCE made_up_ms;
     CREATE FUNCTION public.clock_timestamp() RETURNS timestamptz LANGUAGE sql
     AS 'SELECT to_timestamp(last_value / 1000.0) FROM made_up_ms';
     CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'refused'; END $$";
-const TABLES: &str = "claims logs rooms servers replays logged_replays accounts holders items results parcels set_aside";
+const TABLES: &str = "claims logs rooms servers replays logged_replays accounts holders items results parcels set_aside entries mail_seats notices result_players ratings nudges";
 
 impl Database {
     pub(super) fn on_sqlite() -> Self {

@@ -2,11 +2,13 @@
 //! `WEGO_SEEDS=17..18` runs other seeds.
 
 mod checks;
+mod correspondents;
 mod database;
 mod editions;
 mod mishaps;
 mod people;
 mod server;
+mod weeks;
 
 use std::collections::BTreeMap;
 

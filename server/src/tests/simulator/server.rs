@@ -29,6 +29,8 @@ pub(super) struct Server {
     starts_at: Moment,
     /// How far the date will be off when it next starts.
     clock_error_ms: i64,
+    /// The least time between two ticks of its coordinator, so that weeks can be played.
+    pub(super) tick_ms: u64,
 }
 
 /// What can befall a running server, each until some time.
@@ -63,13 +65,15 @@ struct Process {
     /// The group that the store is working on, and when its call comes back.
     saving: Option<(Moment, Outputs)>,
     has_news: bool,
+    /// Unless it has questions, its coordinator does nothing before this.
+    next_tick: Moment,
     now: Moment,
 }
 
 impl Server {
     pub(super) fn new(number: u8, dice: Entropy) -> Self {
         let address = ([10, 0, 0, number], 7777).into();
-        Self { address, dice, process: None, starts_at: Moment(0), clock_error_ms: 0 }
+        Self { address, dice, process: None, starts_at: Moment(0), clock_error_ms: 0, tick_ms: 0 }
     }
 
     pub(super) fn address(&self) -> SocketAddr {
@@ -79,6 +83,10 @@ impl Server {
     /// It starts again at this time, with its date this far off.
     pub(super) fn kill(&mut self, restart: Moment, clock_error_ms: i64) {
         (self.process, self.starts_at, self.clock_error_ms) = (None, restart, clock_error_ms);
+    }
+
+    pub(super) fn is_up(&self) -> bool {
+        self.process.is_some()
     }
 
     pub(super) fn faults(&mut self) -> Option<&mut Faults> {
@@ -114,7 +122,7 @@ impl Server {
     ) {
         let mut process = self.process.take().unwrap_or_else(|| self.start(now, config, database));
         (process.now, process.has_news) = (now, false);
-        if !process.coordinate(database) {
+        if !process.coordinate(database, self.tick_ms) {
             metrics::counter!(crate::metrics::REPLACED).increment(1);
             self.starts_at = now;
             return;
@@ -164,6 +172,7 @@ impl Server {
             unsaved: VecDeque::new(),
             saving: None,
             has_news: true,
+            next_tick: now,
             now,
         }
     }
@@ -172,10 +181,7 @@ impl Server {
 impl Process {
     fn next_deadline(&self) -> Moment {
         let lease = Some(self.outages.lease_ends()).filter(|ends| *ends > self.now);
-        let coordinator = self
-            .cluster
-            .as_ref()
-            .map(|(_, it)| it.next_deadline().max(self.faults.database_is_cut));
+        let coordinator = self.coordinator_due();
         let deadlines = [lease, coordinator, self.saving.as_ref().map(|(ends, _)| *ends)];
         let deadlines =
             deadlines.into_iter().flatten().chain([self.hub.next_deadline(), self.worker_wakes]);
@@ -184,12 +190,19 @@ impl Process {
         next.max(self.faults.frozen)
     }
 
+    fn coordinator_due(&self) -> Option<Moment> {
+        let due = self.cluster.as_ref()?.1.next_deadline();
+        Some(
+            if due == Moment(0) { due } else { due.max(self.next_tick) }
+                .max(self.faults.database_is_cut),
+        )
+    }
+
     /// Says false if it has been replaced.
-    fn coordinate(&mut self, database: &mut Database) -> bool {
-        let (now, Some((_, coordinator))) = (self.now, &mut self.cluster) else { return true };
-        if coordinator.next_deadline().max(self.faults.database_is_cut) > now {
-            return true;
-        }
+    fn coordinate(&mut self, database: &mut Database, tick_ms: u64) -> bool {
+        let (now, is_due) = (self.now, self.coordinator_due().is_some_and(|due| due <= self.now));
+        let Some((_, coordinator)) = self.cluster.as_mut().filter(|_| is_due) else { return true };
+        self.next_tick = now + tick_ms;
         database.set_clock(now);
         coordinator.wake(|| now)
     }
@@ -228,6 +241,7 @@ impl Process {
         let mut saved = Vec::new();
         if let Some((_, mut group)) = self.saving.take_if(|(ends, _)| *ends <= now) {
             let fails = now < self.faults.store_fails;
+            database.set_clock(now);
             if now < hangs_until {
                 self.saving = Some((hangs_until, group));
             } else if fails {
