@@ -4,10 +4,12 @@ mod colyseus;
 mod echo;
 mod gateway;
 mod load;
+mod mail;
 mod plot;
 mod process;
 mod release;
 mod sessions;
+mod spectators;
 mod swarm;
 
 use std::hint::black_box;
@@ -33,8 +35,10 @@ fn main() -> anyhow::Result<()> {
         "sessions" => sessions::compare(),
         "echo" => echo::compare(),
         "rounds" => rounds(),
+"mail" => mail::compare(),
+"spectators" => spectators::compare(),
         _ => anyhow::bail!(
-            "the parts are load, crowd, swarm, sessions, echo, rounds, gateway, soak and capacity, not {part:?}"
+            "the parts are load, crowd, swarm, sessions, echo, rounds, gateway, mail, spectators, soak and capacity, not {part:?}"
         ),
     })
 }

@@ -37,7 +37,7 @@ pub fn wait_for_port(port: u16) -> anyhow::Result<()> {
     let started = Instant::now();
     while std::net::TcpStream::connect(("127.0.0.1", port)).is_err() {
         ensure!(started.elapsed() < Duration::from_secs(20), "a server did not start");
-        std::thread::sleep(Duration::from_millis(50));
+        std::thread::sleep(Duration::from_millis(2));
     }
     Ok(())
 }
@@ -85,8 +85,16 @@ impl Server {
         Self::start_by(pinned(program), flags)
     }
 
-    pub fn start_by(mut command: Command, flags: &[String]) -> anyhow::Result<Self> {
-        let (folder, port) = (tempfile::tempdir_in(sibling("runs")?)?.keep(), free_port()?);
+    pub fn start_by(command: Command, flags: &[String]) -> anyhow::Result<Self> {
+        Self::start_in(tempfile::tempdir_in(sibling("runs")?)?.keep(), command, flags)
+    }
+
+    pub fn start_in(
+        folder: PathBuf,
+        mut command: Command,
+        flags: &[String],
+    ) -> anyhow::Result<Self> {
+        let port = free_port()?;
         command
             .args(["listen", "http"].map(|flag| format!("--{flag}=127.0.0.1:{port}")))
             .arg("--data-dir")

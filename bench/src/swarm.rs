@@ -23,7 +23,8 @@ impl Swarm {
 
     /// The flags say where it connects.
     pub fn start_at(program: &Path, server: &Server, flags: &[&str]) -> anyhow::Result<Self> {
-        let (mut command, report) = (Command::new(program), server.folder.join("report.json"));
+        let (mut command, report) =
+            (Command::new(program), tempfile::NamedTempFile::new_in(&server.folder)?.keep()?.1);
         command.arg("--json").arg(&report);
         let child = command.args(flags).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         Ok(Self { process: Process(child), report })

@@ -4,8 +4,8 @@
 
 use std::net::SocketAddr;
 
-use wego_client::protocol::Farewell;
 use wego_client::protocol::net::Moment;
+use wego_client::protocol::{Farewell, Seat};
 use wego_client::{Notice, Request};
 
 /// A client that has heard nothing for so long asks for a sign of life.
@@ -83,6 +83,8 @@ pub(crate) struct GapWatch {
     server: Option<SocketAddr>,
     /// Whether a server has told it where it is, in this session.
     placed: bool,
+    /// A spectator is owed a round only some rounds after it was played.
+    is_watching: bool,
     heard: Moment,
     has_packet: bool,
     /// A foretold phase begins with no packet, and puts the keep-alive off as one would.
@@ -106,6 +108,7 @@ impl GapWatch {
         Self {
             server: None,
             placed: false,
+            is_watching: false,
             heard: now,
             has_packet: false,
             phase_began: now,
@@ -140,7 +143,11 @@ impl GapWatch {
         silences: &mut Silences,
     ) {
         self.since = self.open_since(now);
+        if let Notice::Joined { briefing, .. } = notice {
+            self.is_watching = briefing.seat == Seat::NONE;
+        }
         match notice {
+            Notice::RoundPlayed { .. } | Notice::Phase { .. } if self.is_watching => {}
             Notice::Connected { .. } => {
                 self.server = server;
                 server.into_iter().for_each(|server| silences.log_in(server, now));

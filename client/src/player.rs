@@ -7,8 +7,8 @@ use std::sync::Arc;
 use wego_protocol::lobby::Ban;
 use wego_protocol::net::{Dialer, DialerEvent, Entropy, Moment, PublicKey, SessionId, Versions};
 use wego_protocol::{
-    BattleId, ClientExtras, ClientMessage, DecodeError, Edition, Farewell, Reason, ServerExtras,
-    ServerMessage,
+    BattleId, ClientExtras, ClientMessage, DecodeError, Edition, Farewell, Phase, Reason,
+    ServerExtras, ServerMessage,
 };
 use wego_sim::OutOfStep;
 
@@ -689,7 +689,8 @@ impl Player {
         })
     }
 
-    /// In a match by mail: says that he has had every round so far.
+    /// In a match by mail: says that he has had every round so far. The last counts only with the ending,
+    /// or he could put the match away between the two and never be shown that.
     fn confirm_rounds(&mut self) {
         if let Some(battle) = self.battle.clone().filter(|battle| battle.is_by_mail()) {
             let (id, round) = (battle.briefing().battle, battle.round().saturating_sub(1));
@@ -726,7 +727,6 @@ impl Player {
             ServerMessage::Recap { view, results, unseen_from } => {
                 let notices = battle.recap(view, &results, unseen_from);
                 notices.into_iter().for_each(|notice| self.notify(notice));
-                self.confirm_rounds();
                 None
             }
             ServerMessage::Watchable { allowing, open } => Some(battle.note_leave(allowing, open)),
@@ -747,12 +747,14 @@ impl Player {
                 );
                 battle.foretell(extras.planning_ends.map(|end| self.dialer.local_time(now, end)));
                 self.transmit(missed);
+                if phase == Phase::PLANNING {
+                    self.confirm_rounds();
+                }
                 Some(notice)
             }
             ServerMessage::RoundPlayed { round, serial, locked, story, update } => {
                 let notice =
                     battle.play(round, serial, self.dialer.local_time(now, locked), story, &update);
-                self.confirm_rounds();
                 self.reconnect_if_out_of_step(now, notice)
             }
             ServerMessage::Passed { story, update } => {
@@ -771,6 +773,7 @@ impl Player {
                 }
                 let ended = battle.ended(last.then(|| std::mem::take(&mut self.replay))?)?;
                 if !battle.briefing().location {
+                    self.confirm_rounds();
                     self.withheld = self.leave();
                     if !self.is_remote {
                         self.confirm_ending();

@@ -1,6 +1,7 @@
 //! The released bytes.
 
 mod growth;
+mod ladder;
 mod lobby;
 
 use crate::*;

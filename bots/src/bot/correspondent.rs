@@ -21,6 +21,10 @@ pub(super) struct Correspondent {
     /// Those whose end it has yet to see.
     matches: BTreeMap<BattleId, Known>,
     task: Task,
+    /// The match that it was last let into.
+    shown: BattleId,
+    /// The last that it has left for good. A list that was on its way may still have it.
+    left: Option<BattleId>,
     /// When it last had a turn to take.
     last_turn: Moment,
 }
@@ -52,12 +56,27 @@ enum Task {
 impl Correspondent {
     pub(super) fn new(mode: &str, wanted: usize, finishes: bool, choices: Entropy) -> Self {
         let (mode, matches, last_turn) = (mode.to_owned(), BTreeMap::new(), Moment(0));
-        Self { mode, wanted, finishes, choices, matches, task: Task::Leave, last_turn }
+        Self {
+            mode,
+            wanted,
+            finishes,
+            choices,
+            matches,
+            task: Task::Leave,
+            shown: BattleId(0),
+            left: None,
+            last_turn,
+        }
     }
 
     fn ask(&mut self, task: Task, request: Request) -> Step {
         self.task = task;
         Step::Ask(request)
+    }
+
+    fn forget(&mut self, battle: BattleId) {
+        self.matches.remove(&battle);
+        self.left = Some(battle);
     }
 
     fn choose(&mut self, matches: &[MailMatch], entries: &[MailEntry], at: &Situation<'_>) -> Step {
@@ -68,7 +87,10 @@ impl Correspondent {
         }
         // Its opponents may belong to a swarm that has stopped.
         let resigns = at.is_retiring && (!self.finishes || self.last_turn + PATIENCE_MS <= at.now);
-        let next = matches.iter().find(|it| it.your_turn || it.deadline.is_none() || resigns);
+        let next = matches
+            .iter()
+            .filter(|it| Some(it.battle) != self.left)
+            .find(|it| it.your_turn || it.deadline.is_none() || resigns);
         match (next, entries.first()) {
             (_, Some(entry)) if at.is_retiring => {
                 self.ask(Task::Withdraw, Request::OpenMatch(entry.id))
@@ -91,9 +113,7 @@ impl Correspondent {
     }
 
     fn note_round(&mut self, round: u32, story: &Story, at: Situation<'_>) -> Option<Step> {
-        let (Task::Play(battle) | Task::Send(battle, _) | Task::Resign(battle)) = self.task else {
-            return None;
-        };
+        let battle = self.shown;
         let known = self.matches.entry(battle).or_default();
         let seen = known.seen;
         known.seen = seen.max(round);
@@ -114,8 +134,11 @@ impl Visitor for Correspondent {
             (Notice::Queued { .. }, Task::Withdraw) => self.ask(Task::Leave, Request::Cancel),
             (Notice::Queued { entry: None, .. }, _) => Step::Fail("its mode is not by mail".into()),
             (Notice::Queued { .. }, Task::Enter) => self.ask(Task::Leave, Request::Leave),
-            (Notice::Joined { briefing, .. }, Task::Enter | Task::Withdraw) => {
-                self.task = Task::Play(briefing.battle);
+            (Notice::Joined { briefing, .. }, task) => {
+                self.shown = briefing.battle;
+                if matches!(task, Task::Enter | Task::Withdraw) {
+                    self.task = Task::Play(briefing.battle);
+                }
                 return None;
             }
             (Notice::RoundPlayed { out_of_step: Some(how), .. }, _) => {
@@ -150,7 +173,7 @@ impl Visitor for Correspondent {
             }
             (Notice::Ended { battle, outcome, seed_matches, .. }, _) => {
                 at.tally.ended(battle, outcome);
-                self.matches.remove(&battle);
+                self.forget(battle);
                 self.task = Task::Leave;
                 (!seed_matches || outcome.ending == Ending::ABORTED)
                     .then(|| Step::Fail(format!("match {:016x} ended wrongly", battle.0)))?
@@ -163,6 +186,10 @@ impl Visitor for Correspondent {
             {
                 self.task = Task::Leave;
                 Step::GoAway
+            }
+            // Its list was out of date. One that has really vanished is missed in the next.
+            (Notice::Refused { refusal, .. }, _) if refusal.reason == Reason::UNKNOWN_BATTLE => {
+                Step::Pause
             }
             // Its entry led to a match just as it withdrew.
             (Notice::Refused { refusal, .. }, _) if refusal.reason == Reason::ALREADY_SEATED => {
@@ -184,7 +211,7 @@ impl Visitor for Correspondent {
                 )
             }
             (Task::Resign(id), Some(_)) => {
-                self.matches.remove(&id);
+                self.forget(id);
                 self.ask(Task::Leave, Request::Leave)
             }
             (_, Some(_)) => self.ask(Task::Leave, Request::Leave),

@@ -14,6 +14,8 @@ use crate::room::{Briefings, Showing, refusal};
 
 /// In one pass of the socket's thread, which is all that a player's message can wait behind.
 const SENT_AT_ONCE: usize = 32;
+/// While so many wait, a spectator who would be sent more is sent away.
+const MAX_WAITING: usize = 500_000;
 
 #[derive(Default)]
 pub(super) struct Audiences {
@@ -153,8 +155,11 @@ impl Audiences {
         items: &[Item],
         mut is_meant: impl FnMut(&mut Spectator) -> bool,
     ) {
+        let is_full = self.queue.len() >= MAX_WAITING && !matches!(items, [Item::Dismiss(_)]);
+        let items = if is_full { &[Item::Dismiss(Some(Reason::BUSY))] } else { items };
         for (account, spectator) in self.battles.get_mut(&battle).into_iter().flatten() {
             if is_meant(spectator) {
+                spectator.follows &= !is_full;
                 self.queue.extend(
                     items
                         .iter()
@@ -162,5 +167,23 @@ impl Audiences {
                 );
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_spectator_is_sent_away_once_too_much_waits() {
+        let (mut audiences, battle) = (Audiences::default(), BattleId(1));
+        let peer = crate::tests::hub_with_a_session().sessions.peers()[0];
+        let spectator = Spectator { number: 1, peer, team: None, follows: true };
+        audiences.battles.entry(battle).or_default().insert("ann".into(), spectator);
+        let message: Arc<[u8]> = Arc::new([0]);
+        (0..MAX_WAITING + 10)
+            .for_each(|_| audiences.show(battle, Showing::Tell(None, message.clone())));
+        assert_eq!(audiences.queue.len(), MAX_WAITING + 1);
+        assert!(matches!(audiences.queue.back(), Some((.., Item::Dismiss(Some(Reason::BUSY))))));
     }
 }

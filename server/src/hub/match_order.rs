@@ -89,6 +89,7 @@ impl MatchOrder {
         let called: BTreeMap<Arc<str>, String> = names.map(&mut call).collect();
         let seats = called.keys().map(|account| (account.to_string(), battle)).collect();
         let mail = NewMail { clock, entries: Vec::new(), seats };
+        metrics::counter!(crate::metrics::MAIL_STARTED).increment(1);
         lobby.start_by_mail(
             battle,
             (&party, arrangement),

@@ -71,8 +71,8 @@ fn battles<'a>(
 ) -> Answer {
     let mut battles = Vec::new();
     for mode in modes {
-        let listed =
-            store.with_sql(|sql| summaries::listed(sql, &mode.info.name, before_ms, BATTLES_READ))?;
+        let listed = store
+            .with_sql(|sql| summaries::listed(sql, &mode.info.name, before_ms, BATTLES_READ))?;
         battles.extend(listed.into_iter().filter_map(|(battle, began, summary)| {
             let (players, is_his_own) = (summary.players(), summary.seat_of(account).is_some());
             let terms =
@@ -84,9 +84,9 @@ fn battles<'a>(
     }
     battles.sort_by_key(|listed| Reverse((listed.began, listed.battle)));
     // The next page is asked for by date, so those of one date stay together.
-let last = battles.get(PAGE as usize - 1).map_or(0, |listed| listed.began);
-battles.retain(|listed| listed.began >= last);
-battles.truncate(BATTLES_READ as usize);
+    let last = battles.get(PAGE as usize - 1).map_or(0, |listed| listed.began);
+    battles.retain(|listed| listed.began >= last);
+    battles.truncate(BATTLES_READ as usize);
     Ok(Ok(ServerMessage::Battles { battles }))
 }
 

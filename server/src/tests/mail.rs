@@ -194,7 +194,7 @@ fn he_is_shown_the_rounds_that_he_missed_and_forfeits_only_after_three_in_a_row(
     let told = Vec::from_iter(hers.iter().map(|it| format!("{} {}", it.kind, it.round)));
     assert_eq!(
         told.join(", "),
-        "your_turn 1, your_turn 2, your_turn 3, your_turn 4, your_turn 5, your_turn 6, ended 7"
+        "your_turn 1, your_turn 2, your_turn 3, your_turn 4, your_turn 5, your_turn 6, ended 6"
     );
 
     // It waits until both have seen its end.

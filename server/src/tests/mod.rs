@@ -28,4 +28,4 @@ mod storms;
 mod thrift;
 mod world;
 
-pub(crate) use stage::{Stage, config};
+pub(crate) use stage::{Stage, config, hub_with_a_session};

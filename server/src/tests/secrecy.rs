@@ -122,7 +122,7 @@ fn joining_reconnecting_refusals_and_long_routes_give_nothing_away() {
 }
 
 /// All that a spectator decrypts in four rounds. With `secret`, the map has a hidden obstacle and a
-/// container, Bob's soldier carries more and keeps his watch, and he goes elsewhere in the last two.
+/// container, Bob's soldier carries more and keeps his watch, and he only walks in the last two.
 fn watched(secret: bool, team: Option<Team>) -> Vec<Vec<u8>> {
     let folder = host(secret);
     let items = if secret { "'rifle', 'medkit', 'grenade'" } else { "'rifle'" };
@@ -143,10 +143,10 @@ fn watched(secret: bool, team: Option<Team>) -> Vec<Vec<u8>> {
         // Those who watch Bob's own side are shown at once where he goes.
         let differs = secret && round >= 3 && team != Some(Team(2));
         let far = Order::Move {
-            gait: Gait::Run,
+            gait: if differs { Gait::Walk } else { Gait::Run },
             long: true,
             given: 0,
-            waypoints: vec![Cell::new(64, 3 - 2 * u16::from(differs))],
+            waypoints: vec![Cell::new(63, 2)],
         };
         stage.submit(bob, if round < 3 { Order::Watch { standing: secret } } else { far }, true);
         stage.ask(bob, Request::Chat { team_only: true, text: secret.to_string() });
@@ -182,8 +182,8 @@ fn a_spectator_learns_of_no_seed_order_inventory_or_hidden_object_and_of_no_roun
         let results = plain.iter().filter(|bytes| {
             matches!(ServerMessage::decode(bytes), Ok(ServerMessage::RoundPlayed { .. }))
         });
-        assert_eq!(results.count(), 4);
-for (plain, secret) in plain.iter().zip(&secret) {
+        assert_eq!(results.count(), if team.is_some() { 4 } else { 2 });
+        for (plain, secret) in plain.iter().zip(&secret) {
             assert!(
                 plain == secret,
                 "{team:?}\n{:?}\n{:?}",

@@ -446,3 +446,10 @@ impl Stage {
         }
     }
 }
+
+/// For the tests of the hub's own parts.
+pub(crate) fn hub_with_a_session() -> Hub {
+    let mut stage = Stage::new(&[]);
+    stage.join("ann");
+    stage.hub
+}

@@ -14,6 +14,7 @@ mod hangs;
 mod hostile;
 mod image;
 mod keys;
+mod ladder;
 mod libpq;
 mod lifecycle;
 mod logins;

@@ -232,7 +232,8 @@ fn notice(now: Moment, player: &Player, deadline: Option<u64>, room: &RoomCore) 
         account: player.account().to_string(),
         battle: room.id,
         mode: room.name.clone(),
-        round: room.battle.round(),
+        // An ending is told with the last round that was played.
+        round: room.battle.round().saturating_sub(deadline.is_none().into()),
         deadline,
     }
 }

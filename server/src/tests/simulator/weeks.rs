@@ -274,7 +274,7 @@ impl Weeks<'_> {
         let turns = (1..=rounds.len() as u64).map(|round| ("your_turn", round));
         assert_eq!(
             told,
-            Vec::from_iter(turns.chain([("ended", rounds.len() as u64 + 1)])),
+            Vec::from_iter(turns.chain([("ended", rounds.len() as u64)])),
             "a notice is lost or doubled"
         );
 
