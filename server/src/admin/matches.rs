@@ -52,7 +52,15 @@ pub(super) async fn create(call: &Call, key: &str) -> Answer {
         let check = move |store: &mut dyn Store, ()| {
             accounts.iter().try_for_each(|it| check_by_mail(store, it))
         };
-        call.hub_then_store(None, |hub, now| Ok(hub.read_mail_clock(now)), check).await?;
+        call.hub_then_store(
+            None,
+            |hub, now| {
+                hub.read_mail_clock(now);
+                Ok(())
+            },
+            check,
+        )
+        .await?;
     } else {
         for account in accounts.collect::<Vec<_>>() {
             holds.push(peers::bring_here(call, &account).await?);

@@ -62,7 +62,11 @@ pub(super) fn ask(
             let complaint = Complaint::new(&account, battle, &name, lobby);
             errands.send(lobby, move |store| {
                 let filed = or_busy(complaint.report(store, date, &reason));
-                Finding::Reply(peer, kind, filed.map(|()| ServerMessage::Reported { name }))
+                Finding::Reply(
+                    peer,
+                    kind,
+                    filed.map(|()| Box::new(ServerMessage::Reported { name })),
+                )
             });
         }
         question => {
@@ -72,7 +76,8 @@ pub(super) fn ask(
                 Finding::Reply(
                     peer,
                     kind,
-                    or_busy(queries::answer(store, &config, (&account, &client), &question)),
+                    or_busy(queries::answer(store, &config, (&account, &client), &question))
+                        .map(Box::new),
                 )
             });
         }

@@ -16,7 +16,7 @@ use crate::store::Store;
 
 pub(super) enum Finding {
     /// For a session, with the kind of the request that it answers.
-    Reply(PeerId, u8, Result<ServerMessage, Reason>),
+    Reply(PeerId, u8, Result<Box<ServerMessage>, Reason>),
     /// An account's, in a mode.
     Rating(Arc<str>, String, i32),
     Greeting(Box<Greeting>),

@@ -78,7 +78,8 @@ impl MatchOrder {
         let name = |player: &Invitee| player.name.as_deref().unwrap_or("Player").to_owned();
         let names = self.players.iter().map(|player| (player.account.clone(), name(player)));
         if !by_mail {
-            return Ok(lobby.open_arranged(battle, (&party, arrangement), names));
+            lobby.open_arranged(battle, (&party, arrangement), names);
+            return Ok(());
         }
         let Some(clock) = clock else { return conflict("the server is still starting".into()) };
         let mut taken = Names::default();

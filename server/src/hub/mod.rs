@@ -287,10 +287,10 @@ impl Hub {
         while let Some(finding) = self.errands.next_finding() {
             let (visits, mut at) = self.grounds(now);
             match finding {
-                Finding::Reply(peer, kind, reply) => at
-                    .lobby
-                    .outbox()
-                    .send(Some(peer), reply.unwrap_or_else(|why| refusal(Err(kind), why.into()))),
+                Finding::Reply(peer, kind, reply) => at.lobby.outbox().send(
+                    Some(peer),
+                    reply.map_or_else(|why| refusal(Err(kind), why.into()), |it| *it),
+                ),
                 Finding::Rating(account, mode, rating) => {
                     at.lobby.set_rating(now, &account, &mode, rating)
                 }

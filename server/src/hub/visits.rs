@@ -81,7 +81,10 @@ impl Visits {
             return Some(self.post(account, message.kind(), change, at));
         }
         let change = match (message, visit) {
-            (ListMatches, _) => return Some(Ok(refresh(account, at))),
+            (ListMatches, _) => {
+                refresh(account, at);
+                return Some(Ok(()));
+            }
             (Watch { battle, team }, _) => return Some(self.watch(account, *battle, *team, at)),
             (OpenMatch { battle, round }, _) => {
                 return Some(self.ask(
@@ -107,7 +110,8 @@ impl Visits {
                 if let Visit::Match(battle, seat) = visit {
                     at.lobby.outbox().command(battle, Command::Leave(seat));
                 }
-                return Some(Ok(at.lobby.make_idle(account)));
+                at.lobby.make_idle(account);
+                return Some(Ok(()));
             }
             _ => self.new_entry(account, message, extras, at.lobby)?,
         };
@@ -385,7 +389,8 @@ impl Visits {
     ) -> Result<(), Reason> {
         let (account, number) = (account.clone(), self.begin(account, None, at.lobby)?);
         if at.lobby.arenas().rosters().contains_key(&battle) {
-            return Ok(enter(&account, battle, Wish::Watch(team), at));
+            enter(&account, battle, Wish::Watch(team), at);
+            return Ok(());
         }
         at.errands.send(at.lobby, move |store| {
             let mut find = || {

@@ -22,7 +22,7 @@ use crate::store::{
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Saved {
-    Arena(SavedArena),
+    Arena(Box<SavedArena>),
     Location(SavedLocation),
 }
 
@@ -53,7 +53,7 @@ pub(super) fn arena_seats(
     let Saved::Arena(saved) = serde_json::from_str(state)? else { bail!("it is no arena") };
     let saved = StoredArena::new(
         CommitCounter::new(id),
-        saved,
+        *saved,
         log_and_progress,
         &mut SharedParts::default(),
     )?
@@ -153,7 +153,7 @@ fn load_room(
     let mut saved = match read_state(&state).map_err(|error| damaged(error.into()))? {
         Saved::Arena(saved) => {
             let mut stored =
-                StoredArena::new(commits, saved, (&log, &progress), shared).map_err(damaged)?;
+                StoredArena::new(commits, *saved, (&log, &progress), shared).map_err(damaged)?;
             stored.header.setup.kinds = config.objectives().clone();
             wego_sim::Battle::can_restore(&stored.header.setup)
                 .map_err(|error| damaged(error.into()))?;

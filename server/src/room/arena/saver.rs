@@ -59,7 +59,7 @@ impl Saver {
             }
             false => Vec::new(),
         };
-        let state = Saved::Arena(state).to_json();
+        let state = Saved::Arena(Box::new(state)).to_json();
         let is_state_unchanged = *self.state == state && !self.changes_summary(&parts);
         if !is_state_unchanged {
             self.state = state.as_str().into();
