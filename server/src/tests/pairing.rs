@@ -85,6 +85,7 @@ fn simulate(mode: &Arc<Mode>, days: u64) -> Figures {
 }
 
 #[test]
+#[ignore = "takes a minute unless it is optimised"]
 fn pairing_by_rating_makes_closer_matches_for_a_short_wait() {
     let config =
         config(Some(host_of_modes(&[("ranked", "rated = true"), ("unranked", "")]).path()), &[]);
