@@ -26,9 +26,22 @@ export const price = ({ ms, points }) => (countsPoints() ? `${points} AP` : seco
  */
 export const count = (amount, thing) => `${number(amount)} ${thing}${amount === 1 ? "" : "s"}`;
 
-/** @param {number} ms as minutes and seconds, rounded up */
+/** @param {number} ms in its two largest units, down to minutes */
+export function duration(ms) {
+  const minutes = Math.floor(ms / 60_000);
+  const [days, hours] = [Math.floor(minutes / 1440), Math.floor(minutes / 60) % 24];
+  if (days > 0) return hours > 0 ? `${count(days, "day")} ${hours} h` : count(days, "day");
+  if (hours > 0) return minutes % 60 > 0 ? `${hours} h ${minutes % 60} min` : `${hours} h`;
+  return minutes > 0 ? `${minutes} min` : "under a minute";
+}
+
+/** @param {number} rounds by which a spectator is behind */
+export const lateness = (rounds) => (rounds > 0 ? `${count(rounds, "round")} late` : "live");
+
+/** @param {number} ms as minutes and seconds, rounded up. From an hour on, seconds do not matter */
 export function clock(ms) {
   const whole = Math.max(0, Math.ceil(ms / 1000));
+  if (whole >= 3600) return duration(whole * 1000);
   return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
 }
 
@@ -56,6 +69,11 @@ const REFUSALS = {
   truce: "You dragged out your last battle, and may not start another yet",
   unknown_kind: "This server is too old for that",
   outside_zone: "Soldiers can start only inside the marked zone",
+  unknown_battle: "That battle is over, or not open to you",
+  too_many_matches: "You have as many matches by mail as you can. Finish or withdraw one first",
+  no_spectators: "You may not watch that battle",
+  no_leave: "That side does not let spectators see its view",
+  own_battle: "You cannot watch a battle that you play in",
 };
 
 /** @param {unknown} error a refusal, with its code as the `cause` */

@@ -1,5 +1,6 @@
 // Chat and the host's notices, which share a panel with the combat log.
 
+import { openConduct } from "../conduct.js";
 import { button, byId, fill, make } from "../dom.js";
 import { changed, listeners, scene, watchers } from "../scene.js";
 import { toast } from "../toast.js";
@@ -17,7 +18,11 @@ function turnToChat(open) {
   for (const list of [lines, byId("log")]) list.scrollTop = list.scrollHeight;
 }
 
+/** A spectator neither speaks nor hears. */
+const hasChat = () => !scene.state?.replay && !scene.state?.battle?.vantage;
+
 export function startTyping() {
+  if (!hasChat()) return;
   scene.drawer = "Log";
   turnToChat(true);
   say.focus();
@@ -31,21 +36,31 @@ function add(line) {
   if (!lines.checkVisibility()) unread += 1;
 }
 
+/**
+ * @param {string} name
+ * @param {boolean | undefined} toTeam
+ */
+function speaker(name, toTeam) {
+  const [label, battle] = [make("b", `${name}${toTeam ? " (team)" : ""}:`), scene.state?.battle];
+  const own = battle?.players.find(({ seat }) => seat === battle.seat)?.name ?? scene.state?.name;
+  return name === own ? label : button(label, () => openConduct(name), { kind: "speaker", title: "Mute or report" });
+}
+
 /** @param {GameEvent} event */
 function hear({ event, text = "", name = "", team_only, reason }) {
-  if (event === "chat") add(make("li", make("b", `${name}${team_only ? " (team)" : ""}: `), text));
+  if (event === "chat") add(make("li", speaker(name, team_only), " ", text));
   if (event === "announcement") add(make("li.notice", make("b", "Host: "), text));
   if (event === "announcement") toast(`Host: ${text}`);
   if (event === "refused") toast(problemOf(new Error(text, { cause: reason })));
 }
 
 function showTabs() {
-  const { battle, replay } = scene.state ?? {};
+  const battle = scene.state?.battle;
   const here = battle?.location ? "the world" : (battle?.id ?? "");
   if (here !== place && place) lines.replaceChildren();
   if (here !== place && place) [isOpen, unread] = [false, 0];
   place = here;
-  const chats = isOpen && !replay;
+  const chats = isOpen && hasChat();
   [byId("log").hidden, byId("chat-page").hidden] = [chats, !chats];
   byId("team-only-label").hidden = !battle?.players.some(
     ({ team, seat }) => team === battle.team && seat !== battle.seat,
@@ -55,7 +70,7 @@ function showTabs() {
   fill(
     "talk-tabs",
     button("Combat log", () => turnToChat(false), { pressed: !chats }),
-    !replay && button(label, () => turnToChat(true), { pressed: chats, title: "Enter" }),
+    hasChat() && button(label, () => turnToChat(true), { pressed: chats, title: "Enter" }),
   );
 }
 

@@ -12,7 +12,7 @@ function followBattle() {
   clearTimeout(alarm);
   if (left !== null && left > URGENT_MS && !battle?.ready)
     alarm = window.setTimeout(() => playCue("urgent"), left - URGENT_MS);
-  if (!battle || scene.showing || scene.state?.replay) return;
+  if (!battle || battle.vantage || scene.showing || scene.state?.replay) return;
   const turn = `${battle.id} ${battle.round} ${battle.phase}`;
   if (turn === lastTurn) return;
   lastTurn = turn;

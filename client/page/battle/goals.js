@@ -12,7 +12,7 @@ function sideOf(team) {
   const name =
     replay?.teams.find((each) => each.team === team)?.name ?? sideName(modeCalled(battle?.place ?? ""), team);
   const isOwn = team === (replay ? scene.figures.find(({ side }) => side === "own")?.team : battle?.team);
-  return { name: isOwn && !replay ? "Your side" : name, look: isOwn ? "own" : "enemy" };
+  return { name: isOwn && !replay && !battle?.vantage ? "Your side" : name, look: isOwn ? "own" : "enemy" };
 }
 
 /** @param {Goal} goal */

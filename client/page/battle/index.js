@@ -12,11 +12,13 @@ import { setUpJourney } from "./journey.js";
 import { setUpLog } from "./log.js";
 import { showPlan } from "./plan.js";
 import { setUpPlayback } from "./playback.js";
+import { showPlayers } from "./players.js";
 import { followPointer } from "./pointer.js";
 import { setUpPreview } from "./preview.js";
 import { setUpReplay } from "./replay.js";
 import { bindKeys } from "./shortcuts.js";
-import { showPlayers, showSquad } from "./squad.js";
+import { showEmptyField } from "./spectator.js";
+import { showSquad } from "./squad.js";
 import { showTools } from "./tools.js";
 import { showTop } from "./top.js";
 import { setUpTransport } from "./transport.js";
@@ -35,7 +37,8 @@ function showDrawers() {
       byId("log").scrollTop = byId("log").scrollHeight;
     };
     const { battle, replay } = scene.state ?? {};
-    const isUseless = name === "Gear" ? replay : name === "Goals" && !(replay ? scene.goals : battle?.goals)?.length;
+    const isUseless =
+      name === "Gear" ? replay || battle?.vantage : name === "Goals" && !(replay ? scene.goals : battle?.goals)?.length;
     return !isUseless && button(name, toggle, { pressed: isOpen(drawer), repeats: true });
   });
   fill("drawers", ...tabs);
@@ -45,10 +48,13 @@ function showPanels() {
   const [battle, replay] = [scene.state?.battle, scene.state?.replay];
   byId("hud").hidden = !battle && !replay;
   byId("hud").dataset.shows = replay ? "replay" : scene.showing ? "film" : "plan";
+  byId("hud").classList.toggle("spectator", !replay && !!battle?.vantage);
+  byId("empty-field").hidden = !!replay;
   showDrawers();
   showSquad();
   if (!battle || replay) return;
   for (const show of [showTop, showPlayers, showPlan, showTools, showWeapon, showInspected, showCoach]) show(battle);
+  showEmptyField(battle);
 }
 
 /** The field does not move when a panel grows, but only when the window does. */

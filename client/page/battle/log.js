@@ -8,6 +8,7 @@ import { changed, listeners, scene, watchers } from "../scene.js";
 import { toast } from "../toast.js";
 import { roundName } from "../words.js";
 import { bringIntoView } from "./actions.js";
+import { backlog, showsEveryRound } from "./backlog.js";
 import { playback, seek, watchAgain } from "./playback.js";
 import { openRound, viewShown } from "./replay.js";
 import { placeShown } from "./state.js";
@@ -47,7 +48,8 @@ async function goTo({ round, ms, soldier }) {
 function linesToShow() {
   const round = scene.showing?.round;
   if (!scene.showing || !playback.first) return kept;
-  const start = kept.findIndex((line) => line.round === round);
+  const unseen = [round, ...backlog.map((later) => later.round)];
+  const start = kept.findIndex((line) => unseen.includes(line.round));
   return [...(start < 0 ? kept : kept.slice(0, start)), ...linesSoFar()];
 }
 
@@ -73,7 +75,7 @@ async function refreshLog() {
   const wanted = `${placeShown()} ${viewShown()}`;
   if (wanted !== source) [kept, isStale, source] = [[], !!placeShown(), wanted];
   showLog();
-  if (!isStale || (scene.showing && !scene.state?.replay)) return;
+  if (!isStale || (scene.showing && !scene.state?.replay && !showsEveryRound(scene.state?.battle))) return;
   isStale = false;
   const reply = await command("log", scene.state?.replay ? { team: viewShown() } : {}).catch(() => null);
   if (reply && wanted === source) kept = reply.lines;
@@ -87,6 +89,8 @@ export function setUpLog() {
     // The game's own log is the one that counts, but a crowd adds to it too often to fetch it each time.
     // A gateway's events are never lost, nor overtaken by a reply.
     isStale ||= event === "scene" || (event.startsWith("round_") && !isHosted) || kept.length > MOST_LINES;
+    // The rounds of a match by mail that he has seen come just before these, with no event of their own.
+    isStale ||= ["phase", "ended"].includes(event) && !!scene.state?.battle?.by_mail;
   });
   watchers.push(() => void refreshLog());
 }

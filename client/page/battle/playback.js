@@ -6,6 +6,7 @@ import { playSounds } from "../board/sound.js";
 import { changed, listeners, scene, watchers } from "../scene.js";
 import { toast } from "../toast.js";
 import { problemOf } from "../words.js";
+import { backlog, dropBacklog, showsEveryRound } from "./backlog.js";
 import { refreshState } from "./state.js";
 
 /** A longer round is first shown faster, so that it takes little of the time for planning. */
@@ -22,6 +23,8 @@ export const playback = {
   speed: 1,
   /** He has not seen it before, so nothing may tell what is to come. */
   first: false,
+  /** It was played while he was away. */
+  missed: false,
   /** The furthest that he has seen. */
   seen: 0,
   /** He has used the controls, so it waits at its end. */
@@ -42,19 +45,30 @@ export const isElsewhere = () => !!mapBefore;
 
 /**
  * @param {Film} film
- * @param {{ round?: number, first?: boolean, map?: GameMap, next?: () => void }} [options]
+ * @param {{ round?: number, first?: boolean, missed?: boolean, map?: GameMap, next?: () => void }} [options]
  */
-export function playFilm(film, { round, first = false, map, next } = {}) {
+export function playFilm(film, { round, first = false, missed = false, map, next } = {}) {
   if (map) [mapBefore, scene.map, scene.fogless] = [mapBefore ?? scene.map, map, true];
   const length = Math.max(lengthOf(film), SHORTEST_FILM_MS);
-  Object.assign(playback, { ms: 0, seen: 0, length, playing: true, first, held: false, until: Infinity });
+  Object.assign(playback, { ms: 0, seen: 0, length, playing: true, first, missed, held: false, until: Infinity });
   [playback.next, scene.showing, scene.previewMs] = [next ?? null, { film, round: round ?? null }, null];
   if (!scene.state?.replay) playback.speed = 1;
   changed();
 }
 
+function playNextRound() {
+  const next = backlog.shift();
+  if (next) playFilm(next.film, { ...next, first: true });
+}
+
+export function closeAllFilms() {
+  dropBacklog();
+  closeFilm();
+}
+
 export function closeFilm() {
   if (!scene.showing || scene.state?.replay) return;
+  if (backlog.length > 0) return playNextRound();
   if (mapBefore) [scene.map, scene.fogless, mapBefore] = [mapBefore, false, null];
   scene.showing = null;
   void refreshState();
@@ -113,12 +127,24 @@ export function advanceFilm(elapsed) {
   changed();
 }
 
+function startBacklog() {
+  const battle = scene.state?.battle;
+  if (!battle || backlog.length === 0) return;
+  if (!showsEveryRound(battle)) dropBacklog();
+  else if (!scene.showing || !playback.first) playNextRound();
+}
+
 export function setUpPlayback() {
   // Leaving a place ends its film without closing it.
   watchers.push(() => scene.showing || (mapBefore = null));
+  watchers.push(startBacklog);
   listeners.push(({ event, film, round }) => {
-    const isRound = event === "round_played" || event === "round_missed";
+    const [missed, battle] = [event === "round_missed", scene.state?.battle];
     // A deployment has nothing to show.
-    if (isRound && round !== 0 && film && scene.map && !scene.state?.replay) playFilm(film, { round, first: true });
+    if ((event !== "round_played" && !missed) || !round || !film || scene.state?.replay) return;
+    if (battle && !showsEveryRound(battle)) return playFilm(film, { round, first: true });
+    // It may have come before its battle is on the screen.
+    backlog.push({ film, round, missed });
+    startBacklog();
   });
 }

@@ -33,7 +33,7 @@ const KEYS = {
   " ": () => playback.hasJustEnded || (scene.showing ? togglePause() : toggleReady()),
   ",": () => scene.showing && seek(playback.ms - STEP_MS),
   ".": () => scene.showing && seek(playback.ms + STEP_MS),
-  enter: () => scene.state?.replay || startTyping(),
+  enter: startTyping,
   escape,
   a: selectAll,
   b: watchLastRound,

@@ -1,10 +1,9 @@
-// The squad and the players. During a film they follow it.
+// The squad, or every soldier for one who only watches. During a film they follow it.
 
-import { ask, button, fill, make, meter } from "../dom.js";
+import { button, fill, make, meter } from "../dom.js";
 import { fullHealth, isDeploying, scene } from "../scene.js";
 import { countsPoints, itemName, price } from "../words.js";
-import { logOut } from "../world/index.js";
-import { act, choose, selectAll, turnTo } from "./actions.js";
+import { choose, selectAll, turnTo } from "./actions.js";
 import { spentBy } from "./plan.js";
 
 /** A replay of a crowd lists no more. */
@@ -37,12 +36,13 @@ function member(soldier) {
   );
   return button([make("b.number", `${number ?? "•"}`), " ", facts], (event) => turnTo(soldier, event.shiftKey), {
     kind: `member.${side}${isAlive ? "" : ".fallen"}`,
-    pressed: !scene.state?.replay && isAlive && scene.selected.includes(id),
+    pressed: !scene.state?.replay && !scene.state?.battle?.vantage && isAlive && scene.selected.includes(id),
   });
 }
 
-function showEveryone() {
-  const known = scene.figures.filter(({ presence }) => presence !== "unseen").slice(0, MOST_LISTED);
+/** @param {Soldier[]} soldiers */
+function showEveryone(soldiers) {
+  const known = soldiers.filter(({ presence }) => presence !== "unseen").slice(0, MOST_LISTED);
   known.sort((one, other) => Number(one.seat) - Number(other.seat) || (one.number ?? 0) - (other.number ?? 0));
   const rows = known.flatMap((soldier, index) => [
     !!soldier.player && soldier.seat !== known[index - 1]?.seat && make("h2.grow", soldier.player),
@@ -52,8 +52,9 @@ function showEveryone() {
 }
 
 export function showSquad() {
-  if (scene.state?.replay) return showEveryone();
+  if (scene.state?.replay) return showEveryone(scene.figures);
   const soldiers = scene.showing ? scene.figures : (scene.state?.battle?.soldiers ?? []);
+  if (scene.state?.battle?.vantage) return showEveryone(soldiers);
   const squad = soldiers.filter(({ side }) => side === "own");
   if (scene.state?.battle?.location) return fill("squad-list");
   const several = { title: "Shift-click, or drag a box", pressed: scene.adding };
@@ -62,37 +63,4 @@ export function showSquad() {
     button("Several", () => choose({ adding: !scene.adding }), several),
   ];
   fill("squad-list", ...squad.map(member), squad.length > 1 && make("div.row.tight", ...groupButtons));
-}
-
-/**
- * @param {Player} player
- * @param {Battle} battle
- */
-function stateOf({ ready, away, out }, { phase }) {
-  if (away) return make("small.warn", "away");
-  if (scene.showing) return undefined;
-  if (out) return make("small", "out");
-  return phase === "planning" ? make(ready ? "small.good" : "small", ready ? "ready" : "planning") : undefined;
-}
-
-async function resign() {
-  if (await ask("Resign?", "Your soldiers leave the fight, and cannot come back.", "Resign")) await act("resign");
-}
-
-/** @param {Battle} battle */
-export function showPlayers(battle) {
-  const rows = battle.players.map((player) => {
-    const side = player.seat === battle.seat ? "own" : player.team === battle.team ? "ally" : "enemy";
-    const role = { own: " (you)", ally: " (ally)", enemy: "" }[side];
-    return make(
-      "div.row",
-      make(`i.dot.${side}`),
-      make("span.grow", player.name, make("small", role)),
-      stateOf(player, battle),
-    );
-  });
-  const isOut = battle.resigned || (battle.plan.length === 0 && !scene.showing);
-  const leave = isOut ? button("Leave", () => act("leave")) : button("Resign", resign);
-  const mayLeave = battle.phase !== "over" || !!scene.showing;
-  fill("players", ...rows, make("div.row.tight", battle.location ? button("Log out", logOut) : mayLeave && leave));
 }

@@ -175,7 +175,7 @@ function drawEffect(pen, effect, labels, soldiers) {
       glow(pen, chest, zoom, colours.healed);
       return ring(pen, at, zoom * (0.4 + 0.5 * age), colours.healed, 2);
     case "fire": {
-      const isFriendly = effect.side === "own" || effect.side === "ally";
+      const isFriendly = !scene.state?.battle?.vantage && (effect.side === "own" || effect.side === "ally");
       const [source, target] = [edgeTowards(at, to), isFriendly ? undefined : edgeTowards(to, at)];
       pen.globalAlpha = fading;
       if (source) pointOut(pen, labels, source, isFriendly ? "Your side fires" : "Gunfire", sideColours[effect.side]);

@@ -31,12 +31,16 @@ const lost = (reason) =>
   new Error(`the connection to ${location.host} is lost${reason && `: ${reason}`}. Trying again`);
 
 /**
- * A server keeps a seat for one who has dropped, but not his place in a queue or in the world.
+ * A server keeps a seat for one who has dropped, but not his place in a queue or in the world, nor what he had open.
  * @param {State} state
  */
 function noteWish({ connection, battle, joining, waiting }) {
   if (connection.state !== "online") return;
-  if (battle?.location || joining) sessionStorage.setItem("wish", JSON.stringify({ command: "enter_world" }));
+  const wish = (/** @type {object} */ command) => sessionStorage.setItem("wish", JSON.stringify(command));
+  const running = battle?.ending ? null : battle;
+  if (battle?.location || joining) wish({ command: "enter_world" });
+  else if (running?.vantage) wish({ command: "watch", battle: running.id, team: running.vantage.team });
+  else if (running?.by_mail || waiting?.entry) wish({ command: "open_match", battle: running?.id ?? waiting?.entry });
   else if (waiting && !waiting.code) sessionStorage.setItem("wish", sessionStorage.getItem("queued") ?? "");
   else sessionStorage.removeItem("wish");
 }
@@ -54,7 +58,7 @@ async function connect(isFirst) {
     if (PLACING.includes(event.event)) [isShown, failures] = [true, 0];
     isPlaced ||= PLACING.includes(event.event) && event.event !== "disconnected";
     if (isPlaced && own.state) noteWish(own.state);
-    if (event.replay_file) keepReplay(event).catch(() => {});
+    if (event.event === "ended" && event.replay_file) keepReplay(event).catch(() => {});
     events.push(event);
     wake();
   };
@@ -90,9 +94,9 @@ function checkConnection() {
   else void connect(false);
 }
 
-/** @param {string} battle */
-async function openingOfReplay(battle) {
-  const file = (await findReplay(battle))?.file;
+/** @param {Record<string, unknown>} command */
+async function openingOfReplay({ battle, replay_file }) {
+  const file = replay_file ? String(replay_file) : (await findReplay(String(battle)))?.file;
   if (!file) throw new Error("no replay of that battle is kept");
   if (file.length > LARGEST_REPLAY) throw new Error("this replay is too large to watch here. Save it instead");
   return { command: "open_replay", replay_file: file };
@@ -103,13 +107,16 @@ export async function send(command) {
   const name = command.command;
   if (name === "replays") return { v: 1, ok: true, ...{ replays: await listReplays(), limit: MOST_REPLAYS } };
   if (name === "quick_match") sessionStorage.setItem("queued", JSON.stringify(command));
+  // He would come back without his party.
+  if (name === "create_room" || name === "join_room") sessionStorage.removeItem("queued");
   if (name === "reconnect" && !socket) void connect(false);
-  const [own, sent] = [socket, name === "open_replay" ? await openingOfReplay(String(command.battle)) : command];
+  const [own, sent] = [socket, name === "open_replay" ? await openingOfReplay(command) : command];
   if (!own || !isShown) throw lost("");
   const isKnown = name === "state" && performance.now() - own.heardAt < FRESH_MS;
   const reply = isKnown ? { v: 1, ok: true } : await own.ask(sent);
   if (!reply) throw lost("");
   if (name === "reconnect" && reply.ok && typeof command.name === "string") keepName(command.name);
+  if (name === "leave" && own.state) noteWish(own.state);
   // A reply with no keys of its own stands for the state.
   return Object.keys(reply).length > 2 ? reply : { ...own.state, ...reply };
 }

@@ -2,7 +2,7 @@
 
 import { button, make, meter } from "../dom.js";
 import { scene } from "../scene.js";
-import { count, titleOf } from "../words.js";
+import { count, duration, titleOf } from "../words.js";
 import { BUILT, builder } from "./builder.js";
 import { listOf } from "./parts.js";
 import { portraitOf } from "./portrait.js";
@@ -24,15 +24,22 @@ function sides({ teams, players_per_team: size, sides }) {
  * @param {() => void} choose
  */
 export function modeCard(mode, pressed, choose) {
-  const line = [sides(mode), mode.grid === "hex" && "hexes", mode.computers > 0 && "computer"].filter(Boolean);
+  const line = [
+    sides(mode),
+    mode.grid === "hex" && "hexes",
+    mode.computers > 0 && "computer",
+    mode.by_mail && "by mail",
+    mode.rated && "rated",
+  ].filter(Boolean);
   const label = [make("strong", mode.title), " ", make("small", line.join(" · "))];
   return button(label, choose, { kind: "mode-card", pressed });
 }
 
 /** @param {Mode} mode */
-export function aboutMode({ description, points, round_ms, maps }) {
+export function aboutMode({ description, points, round_ms, maps, by_mail, planning_ms }) {
   const facts = [
     points ? `${points} action points a round` : round_ms && `Rounds of ${count(round_ms / 1000, "second")}`,
+    by_mail && planning_ms && `${duration(planning_ms)} for each turn`,
     maps.length > NAMED_MAPS ? count(maps.length, "map") : listOf(maps.map(titleOf)),
   ];
   return make("div.about", make("p", description), make("p.dim", facts.filter(Boolean).join(" · ")));

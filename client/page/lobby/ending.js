@@ -1,10 +1,12 @@
 // How a battle ended, and what he can do next.
 
 import { act } from "../battle/actions.js";
+import { conductButton } from "../conduct.js";
 import { button, byId, make, meter } from "../dom.js";
 import { changed, scene } from "../scene.js";
 import { count } from "../words.js";
 import { RESULTS, listOf, placeTitle, refill } from "./parts.js";
+import { newRating } from "./rating.js";
 
 /** @type {Record<string, string>} */
 const DEPARTURES = {
@@ -23,7 +25,7 @@ let [shown, folded] = ["", ""];
  * @param {SquadReport} squad
  * @param {PastEnding} ending
  */
-function casualties({ name, team, own, departure, fallen, soldiers }, { winner, squads, scores }) {
+function casualties({ name, team, own, computer, departure, fallen, soldiers }, { battle, winner, squads, scores }) {
   const everyone = squads.flatMap((squad) => squad.soldiers.map(({ health }) => health));
   const full = Math.max(scene.map?.full_health ?? 100, ...everyone);
   const score = scores.some(({ points }) => points > 0) && scores.find((each) => each.team === team);
@@ -33,14 +35,17 @@ function casualties({ name, team, own, departure, fallen, soldiers }, { winner, 
       ? make("li", make("span.grow", name), meter(health / full), make("span.health", String(health)))
       : make("li.fallen", make("span.grow", name), make("span", "Fallen")),
   );
-  const side = own ? "own" : squads.some((squad) => squad.own && squad.team === team) ? "ally" : "enemy";
+  const ownTeam = squads.find((squad) => squad.own)?.team ?? scene.state?.battle?.team;
+  const side = own ? "own" : team === ownTeam ? "ally" : "enemy";
+  const losses = fallen > 0 ? `Lost ${fallen} of ${count(soldiers.length, "soldier")}` : "No losses";
+  const isOther = !own && !computer && !scene.state?.battle?.vantage;
   return make(
     `section.report.${side}${team === winner ? ".winner" : ""}`,
     make("div.row", make("strong.grow", name), fate && make("span.status", fate)),
     make(
-      "small",
-      fallen > 0 ? `Lost ${fallen} of ${count(soldiers.length, "soldier")}` : "No losses",
-      score && ` · ${count(score.points, "point")}`,
+      "div.row.losses",
+      make("small", losses, score && ` · ${count(score.points, "point")}`),
+      isOther && conductButton(name, battle),
     ),
     make("ul", ...rows),
   );
@@ -83,6 +88,7 @@ export function showEnding(state) {
       make("h2", facts.filter(Boolean).join(" · ")),
       make("p.verdict", RESULTS[result]),
       make("p.summary", summary),
+      !state.battle?.vantage && newRating(ending),
       squads.length > 0 && make("div.reports", ...ownFirst.map((squad) => casualties(squad, ending))),
       choices(ending, state),
     ),

@@ -6,6 +6,8 @@ import { toast } from "../toast.js";
 import { drawBackdrop } from "./backdrop.js";
 import { showConnection } from "./connection.js";
 import { showEnding } from "./ending.js";
+import { showHistory } from "./history.js";
+import { setUpMail } from "./mail.js";
 import { bringSquad, makeMenu, showMenu } from "./menu.js";
 import { named } from "./parts.js";
 import { showReplays } from "./replays.js";
@@ -18,6 +20,7 @@ export function setUpLobby() {
   const ending = Object.assign(named("ending", "section"), { hidden: true, tabIndex: -1, ariaLabel: "The result" });
   byId("start").after(ending);
   watchers.push(showLobby);
+  setUpMail();
   listeners.push(({ event, text }) => event === "roll" && text && toast(text));
   window.addEventListener("resize", () => !byId("start").hidden && drawBackdrop(backdrop));
 }
@@ -29,6 +32,7 @@ function showLobby() {
   if (!state.connection) return;
   showEnding(state);
   showReplays(state);
+  showHistory(state);
   const isHidden = !!state.battle || !!state.replay;
   byId("start").hidden = isHidden;
   showWaiting(isHidden ? null : state.waiting);

@@ -5,8 +5,11 @@ import { act } from "../battle/actions.js";
 import { button, byId, capital, make } from "../dom.js";
 import { dropInvitation, invitation, isKnown } from "../link/guest.js";
 import { changed, listeners, scene } from "../scene.js";
+import { openBattles } from "./battles.js";
 import { BUILT, builtSquad } from "./builder.js";
 import { aboutMode, modeCard, sidePicker, squadPicker } from "./catalog.js";
+import { openHistory } from "./history.js";
+import { openLeaderboard, ratedModes } from "./leaderboard.js";
 import { listOf, modeCalled, named, refill, sideOf } from "./parts.js";
 import { openReplays } from "./replays.js";
 
@@ -112,7 +115,9 @@ export function makeMenu() {
       named("together", "div.way-list"),
       make("div.row", code, named("join", "span")),
       named("elsewhere", "div.way-list"),
+      named("records", "div"),
     ),
+    named("mail", "section.sheet.listing", named("mail-title", "h2"), named("mail-list", "ul")),
     named("briefing", "section.sheet"),
   );
 }
@@ -160,16 +165,26 @@ export function showMenu({ name: current, modes, connection, has_world, rematch 
       }),
     ),
   );
+  const opponent = mode?.rated ? "Against someone near your rating" : "Against whoever is looking";
   refill(
     "together",
-    way("Quick match", "Against whoever is looking", () => start("quick_match", { ...chosen, team })),
+    way("Quick match", opponent, () => start("quick_match", { ...chosen, team })),
     way("Make a room", `Get a ${isHosted ? "link" : "code"} for friends`, () => start("create_room", chosen)),
   );
   refill("join", button("Join", join, { disabled }));
   refill(
     "elsewhere",
     has_world !== false && way("Enter the world", "Travel, fight and loot", () => start("enter_world")),
-    button([make("strong", "Replays"), " ", make("small", "Your last battles")], openReplays, { kind: "way" }),
+  );
+  /** @type {(title: string, action: () => unknown, needsServer?: boolean) => HTMLElement} */
+  const record = (title, action, needsServer = true) =>
+    button(make("strong", title), action, { kind: "way", disabled: needsServer && disabled });
+  refill(
+    "records",
+    modes.some(({ spectators }) => spectators) && record("Spectate", openBattles),
+    ratedModes().length > 0 && record("Leaderboard", () => openLeaderboard(mode?.name)),
+    record("History", openHistory),
+    record("Replays", openReplays, false),
   );
   byId("briefing").hidden = !mode;
   if (!mode) return;

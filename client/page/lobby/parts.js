@@ -30,6 +30,13 @@ export const placeTitle = (name) => modeCalled(name)?.title ?? titleOf(name);
 /** @param {string[]} names */
 export const listOf = (names) => new Intl.ListFormat("en").format(names);
 
+/** @param {Seated[]} players */
+export function opponentsOf(players) {
+  const team = players.find(({ own }) => own)?.team;
+  const others = players.filter((player) => player.team !== team);
+  return listOf([...new Set(others.map(({ name, computer }) => (computer ? "the computer" : name)))]);
+}
+
 /** @param {number} seconds since 1970 */
 export const dateOf = (seconds) =>
   new Date(seconds * 1000).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });

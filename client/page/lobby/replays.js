@@ -8,6 +8,7 @@ import { problemOf } from "../words.js";
 import { RESULTS, dateOf, listOf, placeTitle } from "./parts.js";
 
 const dialog = windowOf("replays", "Replays");
+dialog.classList.add("listing");
 /** Whether the replay that he is watching was picked here. */
 let leadsBack = false;
 

@@ -5,7 +5,7 @@ import { act } from "../battle/actions.js";
 import { button, byId, make } from "../dom.js";
 import { linkTo } from "../link/guest.js";
 import { changed, scene } from "../scene.js";
-import { clock } from "../words.js";
+import { clock, count } from "../words.js";
 import { BUILT, builtSquad } from "./builder.js";
 import { aboutMode, squadPicker } from "./catalog.js";
 import { listOf, modeCalled, named, placeTitle, refill, sideName, sideOf } from "./parts.js";
@@ -34,8 +34,11 @@ function countDown() {
   if (element && left > 0) ticking = window.setTimeout(countDown, (left % 1000) + 1);
 }
 
+/** An entry by mail waits without him. */
+const putAway = () => button("Back to the start", () => act("leave"));
+
 /** @param {Waiting} queue */
-function queueSheet({ mode, fills_in_ms }) {
+function queueSheet({ mode, fills_in_ms, entry }) {
   const held = scene.state?.draining && "No battle starts until the server has restarted.";
   const fills = fills_in_ms !== null && ["The computer fills in after ", named("countdown", "strong")];
   return make(
@@ -44,7 +47,12 @@ function queueSheet({ mode, fills_in_ms }) {
     make("h2", placeTitle(mode)),
     make("p.headline", "Looking for players…"),
     make("p", ...(held ? [held] : fills || ["The battle starts when enough players have come."])),
-    button("Cancel", () => act("cancel")),
+    entry && make("p.dim", "You may close the page. Your place is kept, and the match will be on the start screen."),
+    make(
+      "div.row",
+      button(entry ? "Withdraw" : "Cancel", () => act("cancel")),
+      entry && putAway(),
+    ),
   );
 }
 
@@ -53,11 +61,12 @@ function queueSheet({ mode, fills_in_ms }) {
  * @param {boolean} owns
  */
 function takenSeat({ name, own, squad, ready, away }, owns) {
-  const [status, look] = away
-    ? ["Away", "away"]
-    : ready
-      ? [owns ? "Owner" : "Ready", "ready"]
-      : ["Choosing", "choosing"];
+  const [status, look] =
+    away && !scene.state?.waiting?.entry
+      ? ["Away", "away"]
+      : ready
+        ? [owns ? "Owner" : "Ready", "ready"]
+        : ["Choosing", "choosing"];
   return make(
     own ? "li.seat.own" : "li.seat",
     make(
@@ -120,7 +129,7 @@ function whatNext({ players, owner, invited }, free) {
  * @param {string} code
  */
 function roomSheet(room, code) {
-  const { players, owner, invited } = room;
+  const { players, owner, invited, entry } = room;
   const [mode, own] = [modeCalled(room.mode), players.find(({ own }) => own)];
   const teams = Array.from({ length: mode?.teams ?? 0 }, (_, index) => String(index + 1));
   const free = mode ? teams.reduce((sum, team) => sum + seatsOf(mode, team), 0) - players.length : 0;
@@ -128,6 +137,11 @@ function roomSheet(room, code) {
   const bring = (/** @type {string} */ name) =>
     void act("choose", { squad: mode && side && name === BUILT ? builtSquad(mode, side) : name });
   const ready = button("Ready", () => act("choose", { ready: !own?.ready }), { kind: "primary", pressed: own?.ready });
+  const largestTeam = mode ? Math.max(...teams.map((team) => seatsOf(mode, team))) : 0;
+  const party = button("Queue as a party", () => act("queue_party"), {
+    title: `Look for opponents, with everyone here on one team. A team has ${count(largestTeam, "seat")}`,
+    disabled: players.length < 2 || players.length > largestTeam,
+  });
   return make(
     "div.private-room",
     make(
@@ -148,8 +162,10 @@ function roomSheet(room, code) {
     mode && squad !== null && squadPicker(mode, side, squad, bring),
     make(
       "div.next",
-      make("p", whatNext(room, free)),
-      button("Leave the room", () => act("cancel")),
+      make("p", whatNext(room, free), entry && make("small", " You may close the page: the room waits for you.")),
+      button(entry ? "Withdraw" : "Leave the room", () => act("cancel")),
+      entry && putAway(),
+      owner && !invited && largestTeam > 1 && party,
       owner ? button("Start the battle", () => act("start_room"), { kind: "primary" }) : squad !== null && ready,
     ),
   );
@@ -158,6 +174,8 @@ function roomSheet(room, code) {
 /** @param {Waiting | null} waiting */
 export function showWaiting(waiting) {
   clearTimeout(ticking);
+  // He may have scrolled down the start screen, and a room's code is at the top.
+  if (waiting && byId("waiting").hidden) byId("start").scrollTop = 0;
   byId("waiting").hidden = !waiting;
   refill("waiting", waiting && (waiting.code ? roomSheet(waiting, waiting.code) : queueSheet(waiting)));
   countDown();
