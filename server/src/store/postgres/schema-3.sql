@@ -149,8 +149,8 @@ ON CONFLICT DO NOTHING;
 CREATE FUNCTION list_players() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
     INSERT INTO result_players
     SELECT id, NEW.finished * 1000, NEW.battle
-    FROM regexp_matches(NEW.players, '\[("(?:[^"\\[:cntrl:]]|\\["\\])*"),\d+\]', 'g') AS found
-    JOIN accounts ON id = (found[1]::json #>> '{}')
+    FROM regexp_matches(NEW.players, '\[("(?:[^"\\[:cntrl:]]|\\["\\])*"),\d+\]', 'g') AS pair
+    JOIN accounts ON id = (pair[1]::json #>> '{}')
     WHERE NOT EXISTS (SELECT 1 FROM result_players WHERE battle = NEW.battle)
     ON CONFLICT DO NOTHING;
     RETURN NULL;

@@ -116,3 +116,14 @@ fn a_database_that_is_full_or_read_only_may_come_up_and_one_that_refuses_will_no
     run("UPDATE wego SET version = 99");
     assert!(!may_come_up(&url));
 }
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_result_that_a_released_server_writes_is_in_its_players_history() {
+    let mut store = Postgres::prepare(&new_database()).unwrap();
+    let write = r#"INSERT INTO accounts (id, name, created, last_played) VALUES ('user:a', 'A', 1, 1);
+        INSERT INTO results VALUES (NULL, 7, 9, 'duel', 'quiet', NULL, '[["user:a",1],["user:gone",2]]')"#;
+    store.link.with(|session| session.run(write)).unwrap();
+    let rows = store.link.query("SELECT account FROM result_players", &[]).unwrap();
+    assert_eq!(Vec::from_iter(rows.iter().map(|row| row.get::<_, &str>(0))), ["user:a"]);
+}

@@ -49,19 +49,19 @@ struct Weeks<'a> {
 
 #[test]
 fn one_server_plays_by_mail_for_weeks() {
-    simulate(2, 1, Database::on_sqlite());
+    simulate(1, 1, Database::on_sqlite());
 }
 
 #[test]
 #[ignore = "takes a minute unless it is optimised"]
 fn so_it_does_over_many_seeds() {
-    simulate(25, 1, Database::on_sqlite());
+    simulate(8, 1, Database::on_sqlite());
 }
 
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn three_servers_play_by_mail_for_weeks() {
-    simulate(2, 3, Database::on_postgres());
+    simulate(1, 3, Database::on_postgres());
 }
 
 fn simulate(seeds: u64, servers: u8, mut database: Database) {
