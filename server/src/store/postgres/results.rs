@@ -14,7 +14,8 @@ const NUMBERED_AHEAD: u32 = 1000;
 
 /// Left to itself the planner reads the whole table, by statistics that numbering soon outdates.
 const BY_INDEX: &str = "SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off;
-    SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL jit = off";
+    SET LOCAL enable_incremental_sort = off; SET LOCAL enable_hashjoin = off;
+    SET LOCAL enable_mergejoin = off; SET LOCAL jit = off";
 
 /// Nobody else numbers any until this transaction ends.
 pub(super) fn lock_numbering(session: &mut Session) -> anyhow::Result<()> {
