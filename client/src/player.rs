@@ -384,13 +384,14 @@ impl Player {
         request: Result<SeatRequest, Reason>,
         squad: Option<String>,
     ) -> Result<(), Reason> {
+        self.left.take_if(|_| request.as_ref().is_ok_and(SeatRequest::is_for_the_world));
         let visited = self.seat_request.as_ref().and_then(SeatRequest::visited);
         if visited.is_none() && (self.battle.is_some() || self.seat_request.is_some()) {
             return Err(Reason::ALREADY_SEATED);
         }
         let request = request?;
         (self.battle, self.put_away) = (None, visited.filter(|it| Some(*it) != request.visited()));
-        self.left.take_if(|_| request.is_for_the_world());
+
         self.squad = squad.unwrap_or_default();
         self.seat_request = Some(request);
         self.transmit_seat_request();
@@ -575,8 +576,12 @@ impl Player {
             }
             ServerMessage::Idle => {
                 self.battle = None;
-                self.seat_request
-                    .take_if(|asked| asked.is_granted() && self.status == Status::Online);
+                // If he left as he was being moved, the next location has let him in and out again.
+                let has_left =
+                    |asked: &SeatRequest| asked.is_for_the_world() && self.left.is_some();
+                self.seat_request.take_if(|asked| {
+                    has_left(asked) || asked.is_granted() && self.status == Status::Online
+                });
                 self.come_online();
                 Notice::Idle
             }
