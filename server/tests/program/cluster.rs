@@ -37,7 +37,7 @@ pub(crate) fn wait_until_spread(servers: &[&Server]) {
 }
 
 /// The same ticket is the same player on any server.
-const KEYS: &str = "auth.keys=[{ id = 'k', algorithm = 'HS256', secret = 'a-secret-of-thirty-two-bytes-or-more' }]";
+pub(crate) const KEYS: &str = "auth.keys=[{ id = 'k', algorithm = 'HS256', secret = 'a-secret-of-thirty-two-bytes-or-more' }]";
 
 fn options(server: &Server, name: &str) -> Options {
     let mut options = Options::new(server.udp, name);
@@ -46,7 +46,7 @@ fn options(server: &Server, name: &str) -> Options {
     options
 }
 
-fn person(server: &Server, name: &str) -> Person {
+pub(crate) fn person(server: &Server, name: &str) -> Person {
     Person::with(options(server, name))
 }
 

@@ -2,22 +2,14 @@
 
 use serde_json::json;
 use wego_client::protocol::{BattleId, Ending, Order, Phase, Plan, Posture, Queue};
-use wego_client::{Notice, Options, Request};
+use wego_client::{Notice, Request};
 
+use crate::cluster::{KEYS, person};
 use crate::database::Database;
 use crate::people::Person;
 use crate::running::{Server, WITH_ADMIN, bots, program, run, wait_for};
 
-/// The same ticket is the same player on any server.
-const KEYS: &str = "auth.keys=[{ id = 'k', algorithm = 'HS256', secret = 'a-secret-of-thirty-two-bytes-or-more' }]";
 const SETTINGS: [&str; 4] = [KEYS, WITH_ADMIN, "mail.look_ms=100", "cluster.lease_ms=2000"];
-
-fn person(server: &Server, name: &str) -> Person {
-    let mut options = Options::new(server.udp, name);
-    (options.profile, options.ticket) =
-        (None, Some(run(program().args(["ticket", name, "--set", KEYS])).1));
-    Person::with(options)
-}
 
 /// The plan that stands for him.
 fn plans_round(person: &Person, wanted: u32) -> Option<Plan> {
