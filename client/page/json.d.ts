@@ -1108,6 +1108,7 @@ interface GameEvent {
   by?: string[];
   soldier?: string | null;
   order?: number | null;
+  question?: string | null;
   name?: string;
   team_only?: boolean;
   on?: boolean;

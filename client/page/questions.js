@@ -27,7 +27,8 @@ export function answerTo(name, fields, ...answers) {
       timer = window.setTimeout(() => reject(new Error("the server does not answer")), PATIENCE_MS);
       hear = (event) => {
         if (answers.includes(event.event)) resolve(event);
-        if (event.event === "refused") reject(new Error(event.text, { cause: event.reason }));
+        if (event.event === "refused" && event.question === name)
+          reject(new Error(event.text, { cause: event.reason }));
       };
       command(name, fields).catch(reject);
     });

@@ -303,6 +303,17 @@ impl Battle {
         self.unless_reconnecting(ClientMessage::Resign { battle: self.briefing.battle })
     }
 
+    /// Whether he wants something of this round that the server may not have, and cannot be told now.
+    pub(crate) fn is_holding_back(&self) -> bool {
+        let Intent { plan, ready, resigned, .. } = &self.intent;
+        let held = self.standing.as_ref().map(|(_, plan)| plan);
+        let is_ready = self.ready.contains(&self.briefing.seat);
+        self.reconnecting
+            && (*resigned
+                || plan.is_some() && plan.as_ref() != held
+                || ready.is_some_and(|it| it != is_ready))
+    }
+
     pub(crate) fn note_leave(&mut self, allowing: Vec<Seat>, is_open: bool) -> Notice {
         self.leave = (allowing, is_open);
         Notice::Watchable

@@ -261,7 +261,10 @@ impl Player {
             {
                 Some(ClientMessage::Cancel)
             }
-            Request::Leave => Some(self.leave().ok_or(Reason::NOT_SEATED)?),
+            Request::Leave => {
+                self.check_nothing_is_unsent()?;
+                Some(self.leave().ok_or(Reason::NOT_SEATED)?)
+            }
             // An entry would go on waiting without him.
             Request::Cancel if visited.is_some() && self.status != Status::Online => {
                 return Err(Reason::OFFLINE);
@@ -390,12 +393,27 @@ impl Player {
             return Err(Reason::ALREADY_SEATED);
         }
         let request = request?;
-        (self.battle, self.put_away) = (None, visited.filter(|it| Some(*it) != request.visited()));
-
+        self.check_nothing_is_unsent()?;
+        (self.battle, self.put_away) = (None, visited.filter(|it| !request.may_lead_to(*it)));
         self.squad = squad.unwrap_or_default();
         self.seat_request = Some(request);
         self.transmit_seat_request();
         Ok(())
+    }
+
+    /// Putting a match by mail away would drop what waits for the connection to come back.
+    fn check_nothing_is_unsent(&self) -> Result<(), Reason> {
+        match self.battle() {
+            Some(battle) if battle.is_by_mail() && battle.is_holding_back() => Err(Reason::OFFLINE),
+            _ => Ok(()),
+        }
+    }
+
+    /// The server let him into a match just before it read his request for another place.
+    fn drop_overtaken_visit(&mut self) {
+        if self.battle.take_if(|battle| battle.is_a_visit()).is_some() {
+            self.seat_request = None;
+        }
     }
 
     fn transmit_seat_request(&mut self) {
@@ -611,6 +629,7 @@ impl Player {
                 return None;
             }
             ServerMessage::Queued { mode } => {
+                self.drop_overtaken_visit();
                 if let Some(entry) = extras.queue_entry {
                     self.seat_request = Some(SeatRequest::reopening(entry, None));
                 } else if let Some(party) = extras.queued_with {
@@ -621,6 +640,7 @@ impl Player {
                 Notice::Queued { mode, fills_at, entry: extras.queue_entry }
             }
             ServerMessage::Waiting { room } => {
+                self.drop_overtaken_visit();
                 let asked = self.seat_request.take();
                 self.come_online();
                 self.seat_request =

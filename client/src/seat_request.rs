@@ -12,7 +12,7 @@ pub(crate) struct SeatRequest {
     extras: ClientExtras,
     /// The room that it asks for stands in for `PlayComputer`, and is to be started at once.
     starts_alone: bool,
-    /// He has the match by mail, the entry or the spectator's place that it asks for.
+    /// He has the place that it asks for.
     is_granted: bool,
 }
 
@@ -85,7 +85,7 @@ impl SeatRequest {
     /// For one whom a friend has taken into a queue.
     pub(crate) fn with_party(mode: String, squad: String, party: PartyTag) -> Self {
         let mut request = Self::plain(ClientMessage::QuickMatch { mode, squad });
-        request.extras.party = Some(party);
+        (request.extras.party, request.is_granted) = (Some(party), true);
         request
     }
 
@@ -101,6 +101,12 @@ impl SeatRequest {
             }
             _ => None,
         }
+    }
+
+    /// Whether its answer can be this match or entry. An entry's id or code also opens its match.
+    pub(crate) fn may_lead_to(&self, visit: BattleId) -> bool {
+        matches!(self.message, ClientMessage::OpenMatch { .. } | ClientMessage::JoinRoom { .. })
+            || self.visited() == Some(visit)
     }
 
     pub(crate) fn kind(&self) -> u8 {

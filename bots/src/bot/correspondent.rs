@@ -45,10 +45,10 @@ enum Task {
     List,
     Enter,
     Withdraw,
-    Play(BattleId),
+    Play,
     /// It meant to send its plan at this time.
-    Send(BattleId, Moment),
-    Resign(BattleId),
+    Send(Moment),
+    Resign,
     /// It waits to be idle.
     Leave,
 }
@@ -97,8 +97,7 @@ impl Correspondent {
             }
             (Some(&MailMatch { battle, deadline, .. }), _) => {
                 let is_over = deadline.is_none();
-                let task =
-                    if resigns && !is_over { Task::Resign(battle) } else { Task::Play(battle) };
+                let task = if resigns && !is_over { Task::Resign } else { Task::Play };
                 self.ask(task, Request::OpenMatch(battle))
             }
             _ if at.is_retiring && matches.is_empty() => Step::Quit,
@@ -137,7 +136,7 @@ impl Visitor for Correspondent {
             (Notice::Joined { briefing, .. }, task) => {
                 self.shown = briefing.battle;
                 if matches!(task, Task::Enter | Task::Withdraw) {
-                    self.task = Task::Play(briefing.battle);
+                    self.task = Task::Play;
                 }
                 return None;
             }
@@ -147,12 +146,13 @@ impl Visitor for Correspondent {
             (Notice::Recap { round, story, .. } | Notice::RoundPlayed { round, story, .. }, _) => {
                 self.note_round(round, &story, at)?
             }
-            (Notice::Phase { phase: Phase::PLANNING, .. }, Task::Resign(_)) => {
+            (Notice::Phase { phase: Phase::PLANNING, .. }, Task::Resign) => {
                 self.ask(self.task, Request::Resign)
             }
             // If others fight on, no ending comes, and it leaves when it is woken.
-            (Notice::Roll { .. }, Task::Resign(_)) => Step::Pause,
-            (Notice::Phase { phase: Phase::PLANNING, round, plan, .. }, Task::Play(battle)) => {
+            (Notice::Roll { .. }, Task::Resign) => Step::Pause,
+            (Notice::Phase { phase: Phase::PLANNING, round, plan, .. }, Task::Play) => {
+                let battle = self.shown;
                 let known = self.matches.entry(battle).or_default();
                 if std::mem::take(&mut known.was_skipped)
                     || known.planned == Some(round) && plan.is_none()
@@ -165,8 +165,8 @@ impl Visitor for Correspondent {
                 self.last_turn = at.now;
                 Step::Think
             }
-            (Notice::PlanStands { round, .. }, Task::Send(battle, meant)) => {
-                self.matches.entry(battle).or_default().planned = Some(round);
+            (Notice::PlanStands { round, .. }, Task::Send(meant)) => {
+                self.matches.entry(self.shown).or_default().planned = Some(round);
                 at.tally.plan(at.now - meant);
                 at.tally.turn_by_mail();
                 self.ask(Task::Leave, Request::Leave)
@@ -202,16 +202,16 @@ impl Visitor for Correspondent {
 
     fn wake(&mut self, at: Situation<'_>) -> Step {
         match (self.task, at.player.battle()) {
-            (Task::Play(id), Some(battle)) => {
+            (Task::Play, Some(battle)) => {
                 let plan =
                     Tactics::new(Seed(self.choices.bytes())).plan(battle.knowledge().clone());
                 self.ask(
-                    Task::Send(id, at.now),
+                    Task::Send(at.now),
                     Request::Plan { round: battle.round(), plan, ready: true },
                 )
             }
-            (Task::Resign(id), Some(_)) => {
-                self.forget(id);
+            (Task::Resign, Some(_)) => {
+                self.forget(self.shown);
                 self.ask(Task::Leave, Request::Leave)
             }
             (_, Some(_)) => self.ask(Task::Leave, Request::Leave),

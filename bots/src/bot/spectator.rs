@@ -7,7 +7,8 @@ use wego_client::{Notice, Request};
 use super::visitor::{Situation, Step, Visitor};
 
 /// Why it may be kept from a battle by no fault.
-const NOT_JUST_NOW: [Reason; 3] = [Reason::UNKNOWN_BATTLE, Reason::BUSY, Reason::TOO_FAST];
+const NOT_JUST_NOW: [Reason; 4] =
+    [Reason::UNKNOWN_BATTLE, Reason::NO_LEAVE, Reason::BUSY, Reason::TOO_FAST];
 
 pub(super) struct Spectator {
     /// Empty for all modes.
@@ -27,8 +28,11 @@ impl Visitor for Spectator {
     fn hear(&mut self, notice: Notice, at: Situation<'_>) -> Option<Step> {
         Some(match notice {
             Notice::Idle => Step::Pause,
-            Notice::Battles(battles) if battles.is_empty() => Step::Pause,
-            Notice::Battles(battles) => {
+            Notice::Battles(mut battles) => {
+                battles.retain(|it| it.rounds_late.is_some() || !it.open_sides.is_empty());
+                if battles.is_empty() {
+                    return Some(Step::Pause);
+                }
                 let listed = &battles[self.choices.below(battles.len() as u64) as usize];
                 let team =
                     listed.open_sides.first().copied().filter(|_| listed.rounds_late.is_none());

@@ -77,6 +77,8 @@ function showTabs() {
 export function setUpChat() {
   listeners.push(hear);
   watchers.push(showTabs);
+  // A match by mail that is opened anew brings its chat with it.
+  window.addEventListener("reopening", () => scene.state?.battle?.by_mail && lines.replaceChildren());
   byId("chat").onsubmit = (event) => {
     event.preventDefault();
     const team_only = byId("team-only", HTMLInputElement).checked && !byId("team-only-label").hidden;

@@ -140,6 +140,8 @@ export function setUpPlayback() {
   watchers.push(startBacklog);
   listeners.push(({ event, film, round }) => {
     const [missed, battle] = [event === "round_missed", scene.state?.battle];
+    // What waits then is from a battle that he has left.
+    if (event === "joined" && !battle) dropBacklog();
     // A deployment has nothing to show.
     if ((event !== "round_played" && !missed) || !round || !film || scene.state?.replay) return;
     if (battle && !showsEveryRound(battle)) return playFilm(film, { round, first: true });

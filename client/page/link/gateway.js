@@ -52,6 +52,7 @@ async function connect(isFirst) {
   /** @param {GameEvent} event */
   const hear = (event) => {
     if (event.event === "idle" && wish && !isPlaced) {
+      window.dispatchEvent(new Event("reopening"));
       void own.ask(JSON.parse(wish)).then((reply) => reply?.ok === false && hear(event));
       return void (wish = null);
     }

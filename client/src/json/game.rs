@@ -199,7 +199,10 @@ impl Game {
                 }
                 self.connection.note_loss(Loss { reason, retrying, server, ban, new_key })
             }
-            Notice::Queued { mode, fills_at, entry } => self.lobby.queued(mode, fills_at, entry),
+            Notice::Queued { mode, fills_at, entry } => {
+                self.battle.take_if(|shown| shown.battle().is_a_visit() && !shown.is_over());
+                self.lobby.queued(mode, fills_at, entry)
+            }
             Notice::Picks { picks, invited, entry } => {
                 self.lobby.note_picks(picks, invited, entry);
                 return None;
@@ -215,6 +218,7 @@ impl Game {
                 self.endings.note_missed(&debrief, shown.as_ref().map(ShownBattle::battle))
             }
             Notice::Waiting(room) => {
+                self.battle.take_if(|shown| shown.battle().is_a_visit() && !shown.is_over());
                 self.endings.drop_offer();
                 self.lobby.in_room(room)
             }
@@ -265,7 +269,13 @@ impl Game {
                     self.battle.iter_mut().for_each(|shown| shown.restore_plan(&self.client));
                 }
                 let (text, soldier) = (why_refused(request, reason), soldier.map(Id::from));
-                Event::Refused { reason: reason.label(), text, soldier, order }
+                Event::Refused {
+                    reason: reason.label(),
+                    text,
+                    soldier,
+                    order,
+                    question: ladder::question(request),
+                }
             }
             Notice::Joining { place, .. } => Event::Joining { place },
             Notice::Said { name, text } => Event::Chat { name, text, team_only: false },

@@ -3,7 +3,7 @@
 use wego_protocol::ladder::{Leaderboard, PastBattle, PastSeat, Rank};
 use wego_protocol::mail::{MailEntry, MailMatch};
 use wego_protocol::watching::{ListedBattle, Vantage};
-use wego_protocol::{PlayerInfo, Seat};
+use wego_protocol::{BattleId, ClientMessage, PlayerInfo, Seat};
 
 use super::id::{HexId, Id};
 use super::shapes::{self, Event, MailMatches, Seated};
@@ -106,4 +106,22 @@ pub(super) fn leaderboard(Leaderboard { mode, ranks, own }: Leaderboard) -> Even
         wins,
     };
     Event::Leaderboard { mode, ranks: ranks.into_iter().map(rank).collect(), own: own.map(rank) }
+}
+
+/// The command behind a kind of message, if it asks for something that an event answers.
+pub(super) fn question(kind: u8) -> Option<&'static str> {
+    use ClientMessage::*;
+    let (battle, text) = (BattleId(0), String::new);
+    let questions = [
+        (ListMatches, "matches"),
+        (OpenMatch { battle, round: None }, "open_match"),
+        (ListBattles { mode: text(), before: None }, "battles"),
+        (Watch { battle, team: None }, "watch"),
+        (ListHistory { before: None }, "history"),
+        (FetchReplay { battle }, "fetch_replay"),
+        (ListRanks { mode: text(), skip: 0 }, "leaderboard"),
+        (Mute { battle, name: text(), on: true }, "mute"),
+        (Report { battle, name: text(), reason: text() }, "report"),
+    ];
+    questions.into_iter().find(|(message, _)| message.kind() == kind).map(|(_, name)| name)
 }

@@ -2957,6 +2957,8 @@ namespace Wego
         public string Text { get; set; }
         public string Soldier { get; set; }
         public int? Order { get; set; }
+        /// <summary>The command, if it asks for a list or a replay, opens a match, watches, mutes or reports.</summary>
+        public string Question { get; set; }
     }
 
     /// <summary>A player has spoken.</summary>
@@ -3174,6 +3176,7 @@ namespace Wego
                     Text = json["text"].AsString,
                     Soldier = json["soldier"].AsString,
                     Order = json["order"].IsNull ? (int?)null : json["order"].AsInt,
+                    Question = json["question"].AsString,
                 };
                 case "chat": return new ChatEvent
                 {

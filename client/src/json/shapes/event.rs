@@ -62,7 +62,14 @@ pub(in crate::json) enum Event {
         offer: Offer,
     },
     /// The server has refused what was sent.
-    Refused { reason: &'static str, text: String, soldier: Option<Id>, order: Option<u8> },
+    Refused {
+        reason: &'static str,
+        text: String,
+        soldier: Option<Id>,
+        order: Option<u8>,
+        /// The command, if it asks for a list or a replay, opens a match, watches, mutes or reports.
+        question: Option<&'static str>,
+    },
     /// A player has spoken.
     Chat { name: String, text: String, team_only: bool },
     /// The host has spoken.

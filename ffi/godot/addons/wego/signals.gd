@@ -42,7 +42,7 @@ signal ended(event)
 signal missed(event)
 # Others wait to play the last battle again. Keys: battle, by.
 signal rematch(event)
-# The server has refused what was sent. Keys: reason, text, soldier, order.
+# The server has refused what was sent. Keys: reason, text, soldier, order, question.
 signal refused(event)
 # A player has spoken. Keys: name, text, team_only.
 signal chat(event)
