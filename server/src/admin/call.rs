@@ -142,7 +142,8 @@ pub(super) fn account_id(text: &str) -> Result<Arc<str>, Failure> {
 }
 
 pub(super) fn battle_id(text: &str) -> Result<BattleId, Failure> {
-    let id = u64::from_str_radix(text, 16).ok().filter(|_| text.len() == 16);
+    let id =
+        u64::from_str_radix(text, 16).ok().filter(|_| text.len() == 16 && !text.starts_with('+'));
     id.map(BattleId).ok_or_else(|| Failure::invalid("a battle's id is 16 hex digits"))
 }
 

@@ -33,16 +33,20 @@ pub(super) fn battle_of_key(key: &str) -> Result<BattleId, Failure> {
 }
 
 pub(super) async fn create(call: &Call, key: &str) -> Answer {
-    let (battle, order): (_, MatchOrder) = (battle_of_key(key)?, call.json()?);
+    let (battle, mut order): (_, MatchOrder) = (battle_of_key(key)?, call.json()?);
     for (index, player) in order.players.iter().enumerate() {
         account_id(&player.account).map_err(|Failure(_, why)| {
             Failure::invalid(format_args!("players[{index}].account: {why}"))
         })?;
     }
     let look = move |store: &mut dyn Store, ()| {
-        Ok(store.is_running(battle)? || store.result(battle)?.is_some())
+        // A match writes its players' names to their accounts, and so to the leaderboards.
+        for player in order.players.iter_mut().take(MAX_PLAYERS).filter(|it| it.name.is_none()) {
+            player.name = store.account(&player.account)?.map(|known| known.name);
+        }
+        Ok((store.is_running(battle)? || store.result(battle)?.is_some(), order))
     };
-    let exists = call.hub_then_store(Some(battle), |_, _| Ok(()), look).await?;
+    let (exists, order) = call.hub_then_store(Some(battle), |_, _| Ok(()), look).await?;
     let by_mail = order.is_by_mail(&call.hub(|hub, _| hub.config().clone()).await?.game.modes);
     let accounts =
         order.players.iter().take(MAX_PLAYERS).filter(|_| !exists).map(|it| it.account.clone());
@@ -114,7 +118,7 @@ async fn find(call: &Call, battle: BattleId) -> Result<Found, Failure> {
 }
 
 fn describe(battle: BattleId, summary: Option<&Summary>, date_of: &impl Fn(u64) -> u64) -> Value {
-    let Some(Summary { mode, map, key, seats, turn, .. }) = summary else {
+    let Some(summary @ Summary { mode, map, key, seats, turn, .. }) = summary else {
         return json!({ "battle": hex(battle), "state": "running" });
     };
     let seats = seats.iter().map(|(player, account)| {
@@ -126,7 +130,7 @@ fn describe(battle: BattleId, summary: Option<&Summary>, date_of: &impl Fn(u64) 
     });
     json!({
         "battle": hex(battle), "mode": mode, "map": map, "key": key, "seats": Value::from_iter(seats),
-        "state": if turn.as_ref().is_some_and(|turn| turn.deadline.is_none()) { "finished" } else { "running" },
+        "state": if summary.is_over_by_mail() { "finished" } else { "running" },
         "by_mail": turn.is_some(), "round": turn.as_ref().map(|turn| turn.round),
         "deadline": turn.as_ref().and_then(|turn| turn.deadline).map(date_of),
     })

@@ -536,7 +536,7 @@ components:
       additionalProperties: false
       properties:
         account: { type: string }
-        name: { type: string, description: "Shown if he is not logged in yet." }
+        name: { type: string, description: "Shown if he is not logged in yet. By default it is the name that he last played under." }
         team: { type: integer, minimum: 1, maximum: 8 }
         squad: { type: string, description: "One of his side's squads, or a built squad such as `scout+smoke;medic`." }
         soldiers: { type: array, items: { $ref: "#/components/schemas/Soldier" }, description: "In place of squad: 1 to 12 of your own." }

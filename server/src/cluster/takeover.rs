@@ -92,7 +92,8 @@ impl Takeover {
         let late = store.membership().late_members(LEASE_OF_THE_LIVING)?;
         let is_alive = |it: &&LocationOwner| it.owner.is_some_and(|owner| !late.contains(&owner));
         let locations = locations.iter().filter(is_alive).filter_map(address).collect();
-        Ok(Share { take, keep, hand_over, peers: Peers { locations, members } })
+        let is_any_late = members.iter().any(|member| late.contains(&member.id));
+        Ok(Share { take, keep, hand_over, peers: Peers { locations, members, is_any_late } })
     }
 
     /// Each server that hosts locations takes them up to an even share. Returns those to take,

@@ -5,7 +5,7 @@ use wego_protocol::{BattleId, Reason};
 
 use super::lobby::{Lobby, Place};
 use crate::store::shared::reports::{self, Report};
-use crate::store::shared::{chat, history, mutes, summaries};
+use crate::store::shared::{chat, erasure, history, mutes, summaries};
 use crate::store::{Sql, Store};
 
 /// How far back in a location's chat the name of one who has left is looked for.
@@ -97,6 +97,10 @@ impl Complaint {
         let is_meant = |(name, account): &(String, String)| {
             *name == self.name && *account != self.account && !account.is_empty()
         };
-        Ok(met.into_iter().find(is_meant).filter(|_| was_there).map(|(_, account)| account))
+        match met.into_iter().find(is_meant) {
+            // A room that is still open goes on naming one who has been deleted.
+            Some((_, other)) if was_there && !erasure::is_deleted(sql, &other)? => Ok(Some(other)),
+            _ => Ok(None),
+        }
     }
 }

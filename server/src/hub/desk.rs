@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wego_protocol::limits::{MAX_CHAT_CHARS, is_plain_text};
+use wego_protocol::limits::{MAX_CHAT_CHARS, is_plain_text, is_player_name};
 use wego_protocol::net::PeerId;
 use wego_protocol::{BattleId, ClientMessage, Reason, ServerMessage};
 
@@ -22,20 +22,36 @@ pub(super) struct Greeting {
     peer: PeerId,
     /// Whether he has yet to be told where he is.
     is_awaited: bool,
-    mutes: Vec<(String, String)>,
-    overview: Option<Overview>,
+    /// `None` if the store failed.
+    found: Option<(Mutes, Option<Overview>)>,
+}
+
+/// Each account that he has muted, and its name.
+pub(super) type Mutes = Vec<(String, String)>;
+
+/// Whether it is one for `ask`.
+pub(super) fn takes(message: &ClientMessage) -> bool {
+    use ClientMessage::{FetchReplay, ListBattles, ListHistory, ListRanks, Mute, Report};
+    matches!(
+        message,
+        ListBattles { .. }
+            | ListHistory { .. }
+            | ListRanks { .. }
+            | FetchReplay { .. }
+            | Mute { .. }
+            | Report { .. }
+    )
 }
 
 /// Whether it gives the store work, apart from a request for a seat or a plan.
 pub(super) fn needs_store(message: &ClientMessage, place: Place) -> bool {
     use ClientMessage::*;
     match message {
-        ListMatches | OpenMatch { .. } | Watch { .. } | Mute { .. } | Report { .. } => true,
-        ListBattles { .. } | ListHistory { .. } | ListRanks { .. } | FetchReplay { .. } => true,
+        ListMatches | OpenMatch { .. } | Watch { .. } => true,
         Choose { .. } | StartRoom | QueueParty | Cancel => {
             matches!(place, Place::Visiting(visit) if visit.entry().is_some())
         }
-        _ => false,
+        _ => takes(message),
     }
 }
 
@@ -49,6 +65,11 @@ pub(super) fn ask(
 ) -> Result<(), Reason> {
     let (account, kind) = (account.clone(), message.kind());
     match message.clone() {
+        ClientMessage::Mute { name, .. } | ClientMessage::Report { name, .. }
+            if !is_player_name(&name) =>
+        {
+            return Err(Reason::UNKNOWN_PLAYER);
+        }
         ClientMessage::Mute { battle, name, on } => {
             let complaint = Complaint::new(&account, battle, &name, lobby);
             errands.send(lobby, move |store| {
@@ -85,7 +106,6 @@ pub(super) fn ask(
     Ok(())
 }
 
-/// If the store fails, he is greeted as one who has nothing there.
 pub(super) fn greet(
     (account, peer): (Arc<str>, PeerId),
     is_awaited: bool,
@@ -97,8 +117,12 @@ pub(super) fn greet(
             let mutes = mutes::of(sql, &account)?;
             Ok(Ok((mutes, Overview::read_unless_empty(sql, &account)?)))
         });
-        let (mutes, overview) = or_busy(found).unwrap_or_default();
-        Finding::Greeting(Box::new(Greeting { account, peer, is_awaited, mutes, overview }))
+        Finding::Greeting(Box::new(Greeting {
+            account,
+            peer,
+            is_awaited,
+            found: or_busy(found).ok(),
+        }))
     });
 }
 
@@ -110,13 +134,16 @@ pub(super) fn fetch_rating(account: Arc<str>, mode: String, lobby: &mut Lobby, e
     });
 }
 
+/// If the store has failed, he plays on and it is asked again. Says for whom that is.
 pub(super) fn take_greeting(
-    Greeting { account, peer, is_awaited, mutes, overview }: Greeting,
+    Greeting { account, peer, is_awaited, found }: Greeting,
     at: &mut Grounds<'_>,
-) {
+) -> Option<(Arc<str>, PeerId)> {
     if at.lobby.accounts().peer_of(&account) != Some(peer) {
-        return;
+        return None;
     }
+    let has_failed = found.is_none();
+    let (mutes, overview) = found.unwrap_or_default();
     if !mutes.is_empty() {
         tell_mutes(&account, Ok(mutes), at.lobby);
     }
@@ -124,13 +151,10 @@ pub(super) fn take_greeting(
     if is_awaited && at.lobby.accounts().place_of(&account) == Place::Idle {
         at.lobby.place_anew(&account);
     }
+    has_failed.then_some((account, peer))
 }
 
-pub(super) fn tell_mutes(
-    account: &str,
-    mutes: Result<Vec<(String, String)>, Reason>,
-    lobby: &mut Lobby,
-) {
+pub(super) fn tell_mutes(account: &str, mutes: Result<Mutes, Reason>, lobby: &mut Lobby) {
     let told = mutes.map(|mutes| {
         let (accounts, names) = mutes.into_iter().unzip();
         lobby.accounts_mut().set_muted(account, accounts);

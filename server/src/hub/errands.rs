@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use wego_protocol::net::PeerId;
 use wego_protocol::{Reason, ServerMessage};
 
-use super::desk::Greeting;
+use super::desk::{Greeting, Mutes};
 use super::lobby::{Lobby, NO_ROOM};
 use super::mail::{Answer, Look};
 use super::upkeep::Swept;
@@ -20,8 +20,8 @@ pub(super) enum Finding {
     /// An account's, in a mode.
     Rating(Arc<str>, String, i32),
     Greeting(Box<Greeting>),
-    /// Whom he has muted now: each account, and its name.
-    Mutes(Arc<str>, Result<Vec<(String, String)>, Reason>),
+    /// Whom he has muted now.
+    Mutes(Arc<str>, Result<Mutes, Reason>),
     Overview(Box<Answer>),
     Sighting(Box<Sighting>),
     /// `None` if the store failed.

@@ -29,7 +29,7 @@ pub(crate) struct MatchOrder {
 pub(crate) struct Invitee {
     pub(crate) account: Arc<str>,
     /// Shown if he is not logged in when the match is made.
-    name: Option<String>,
+    pub(crate) name: Option<String>,
     team: Option<Team>,
     squad: Option<String>,
     soldiers: Option<Vec<WrittenSoldier>>,
@@ -81,7 +81,7 @@ impl MatchOrder {
             lobby.open_arranged(battle, (&party, arrangement), names);
             return Ok(());
         }
-        let Some(clock) = clock else { return conflict("the server is still starting".into()) };
+        let Some(clock) = clock else { return conflict("the store is slow to answer".into()) };
         let mut taken = Names::default();
         let mut call = |(account, given): (Arc<str>, String)| {
             let name = taken.take(&account, &lobby.accounts().name_of(&account).unwrap_or(given));

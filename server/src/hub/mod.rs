@@ -41,7 +41,7 @@ use self::allowances::Allowances;
 use self::audiences::Audiences;
 use self::cluster::{Cluster, Waiter};
 use self::errands::{Errands, Finding};
-use self::lobby::{Lobby, NO_ROOM, Place, Visit};
+use self::lobby::{Lobby, NO_ROOM, Place, Visit, asks_for_battle};
 use self::login::{Login, Logins};
 use self::mail::Lookout;
 use self::sanctions::Sanctions;
@@ -55,6 +55,7 @@ use crate::settings::Config;
 use crate::store::{Job, Member, Owner, Penalty, Sanction};
 
 const REMEMBERED_ANNOUNCEMENTS: usize = 1024;
+const GREET_AGAIN_MS: u64 = 10_000;
 
 pub(crate) struct Hub {
     sessions: Sessions,
@@ -70,6 +71,8 @@ pub(crate) struct Hub {
     /// For requests for a battle, and for all else that goes to the store.
     starts: Allowances,
     queries: Allowances,
+    /// Sessions whose mutes and lists the store failed to give, each with when it is asked again.
+    ungreeted: VecDeque<(Moment, (Arc<str>, PeerId))>,
     /// The keys of the latest announcements, so that a retry repeats none.
     announced: VecDeque<String>,
     /// Seconds since 1970, which tickets are judged by.
@@ -106,6 +109,7 @@ impl Hub {
             errands: Errands::new(),
             starts: Allowances::default(),
             queries: Allowances::default(),
+            ungreeted: VecDeque::new(),
         }
     }
 
@@ -136,7 +140,8 @@ impl Hub {
             Output::MailChanged(accounts) => {
                 self.lookout.note_settled(room, true);
                 self.lookout.look_by(now + self.config().settings.mail.look_ms.into());
-                visits::tell_changed(&accounts, &mut self.grounds(now).1)
+                let (visits, mut grounds) = self.grounds(now);
+                visits.tell_changed(&accounts, &mut grounds)
             }
             Output::Job(_) => self.take_findings(now),
             Output::Gone => {
@@ -187,7 +192,11 @@ impl Hub {
         self.sessions.wake(now, |account| self.lobby.accounts().place_of(account).room().is_some());
         self.sessions.check_reach(now, self.config().settings.cut_off_ms);
         self.lobby.wake(now);
-        self.lookout.wake(now, self.sessions.cut_off_until() > now, &mut self.lobby, &self.errands);
+        let due = self.ungreeted.partition_point(|(due, _)| *due <= now);
+        for (_, session) in self.ungreeted.drain(..due) {
+            desk::greet(session, false, &mut self.lobby, &self.errands);
+        }
+        self.lookout.wake(now, self.sessions.is_unreached(now), &mut self.lobby, &self.errands);
         self.upkeep.wake(now, self.lookout.date_ms(now) / 1000, &mut self.lobby, &self.errands);
         self.settle(now);
         self.audiences.flush(now, &mut self.sessions, &mut self.lobby);
@@ -200,7 +209,8 @@ impl Hub {
         let Self { sessions, lobby, audiences, lookout, upkeep, .. } = self;
         let rare =
             lookout.next_deadline().min(upkeep.next_deadline()).min(audiences.next_deadline());
-        sessions.next_deadline().min(lobby.next_deadline()).min(rare)
+        let greeting = self.ungreeted.front().map_or(Moment::NEVER, |(due, _)| *due);
+        sessions.next_deadline().min(lobby.next_deadline()).min(rare).min(greeting)
     }
 
     pub(crate) fn take_commands(&mut self) -> Commands {
@@ -294,12 +304,20 @@ impl Hub {
                 Finding::Rating(account, mode, rating) => {
                     at.lobby.set_rating(now, &account, &mode, rating)
                 }
-                Finding::Greeting(greeting) => desk::take_greeting(*greeting, &mut at),
+                Finding::Greeting(greeting) => {
+                    if let Some(session) = desk::take_greeting(*greeting, &mut at) {
+                        self.ungreeted.push_back((now + GREET_AGAIN_MS, session));
+                    }
+                }
                 Finding::Mutes(account, mutes) => desk::tell_mutes(&account, mutes, at.lobby),
                 Finding::Overview(answer) => visits.take_answer(*answer, &mut at),
                 Finding::Sighting(sighting) => visits.take_sighting(*sighting, &mut at),
                 Finding::Look(look) => {
-                    visits::tell_changed(&at.lookout.take(now, look, at.lobby), &mut at)
+                    let news = at.lookout.take(now, look, at.lobby);
+                    news.outdated
+                        .into_iter()
+                        .for_each(|battle| visits::send_visitors_away(battle, &mut at));
+                    visits.tell_changed(&news.nudged, &mut at)
                 }
                 Finding::Swept(swept) => self.upkeep.take(now, swept),
             }
@@ -333,9 +351,7 @@ impl Hub {
         extras: &ClientExtras,
     ) -> Result<(), Reason> {
         use ClientMessage::*;
-        let (place, limits) =
-            (self.lobby.accounts().place_of(account), self.config().settings.limits);
-        let is_visiting = matches!(place, Place::Visiting(_));
+        let place = self.lobby.accounts().place_of(account);
         let named = match message {
             Plan { battle, .. }
             | Ready { battle, .. }
@@ -346,42 +362,8 @@ impl Hub {
             Chat { .. } if self.sanctions.is_muted(account) => return Err(Reason::MUTED),
             Chat { text, .. } if is_plain_text(text, MAX_CHAT_CHARS) => None,
             Chat { .. } => return Err(Reason::BAD_TEXT),
-            CreateRoom { .. } | PlayComputer { .. }
-                if (place == Place::Idle || is_visiting) && self.drain_target().is_some() =>
-            {
-                self.lobby.send_away(account, self.drain_target());
-                return Ok(());
-            }
-            QuickMatch { .. }
-            | CreateRoom { .. }
-            | JoinRoom { .. }
-            | PlayComputer { .. }
-            | Rematch { .. }
-                if !self.starts.take(now, limits.starts, account) =>
-            {
-                return Err(self.refuse_place(account, Reason::TOO_FAST));
-            }
-            _ if desk::needs_store(message, place)
-                && !self.queries.take(now, limits.queries, account) =>
-            {
-                return Err(match message {
-                    OpenMatch { .. } | Watch { .. } => self.refuse_place(account, Reason::TOO_FAST),
-                    _ => Reason::TOO_FAST,
-                });
-            }
-            // His client keeps his plan, and asks again.
-            OpenMatch { .. } if self.congested && (place == Place::Idle || is_visiting) => {
-                self.lobby.send_away(account, None);
-                return Ok(());
-            }
-            Watch { .. } if self.congested => return Err(self.refuse_place(account, Reason::BUSY)),
-            _ if desk::needs_store(message, place) && self.congested => return Err(Reason::BUSY),
-            ListBattles { .. }
-            | ListHistory { .. }
-            | ListRanks { .. }
-            | FetchReplay { .. }
-            | Mute { .. }
-            | Report { .. } => {
+            _ if !self.admit(now, account, message)? => return Ok(()),
+            _ if desk::takes(message) => {
                 let date = self.lookout.date_ms(now) / 1000;
                 return desk::ask((account, peer), message, date, &mut self.lobby, &self.errands);
             }
@@ -412,12 +394,45 @@ impl Hub {
         Ok(())
     }
 
-    /// His client has given up what he was visiting, by asking for another place.
-    fn refuse_place(&mut self, account: &str, why: Reason) -> Reason {
-        if matches!(self.lobby.accounts().place_of(account), Place::Visiting(_)) {
+    /// Holds a request that is not for a room to the limits. Says false if he is sent to ask again.
+    fn admit(
+        &mut self,
+        now: Moment,
+        account: &Arc<str>,
+        message: &ClientMessage,
+    ) -> Result<bool, Reason> {
+        use ClientMessage::{CreateRoom, OpenMatch, PlayComputer, Watch};
+        let (place, limits) =
+            (self.lobby.accounts().place_of(account), self.config().settings.limits);
+        let is_visiting = matches!(place, Place::Visiting(_));
+        let (can_go, needs_store) =
+            (place == Place::Idle || is_visiting, desk::needs_store(message, place));
+        let why = match message {
+            CreateRoom { .. } | PlayComputer { .. } if can_go && self.drain_target().is_some() => {
+                self.lobby.send_away(account, self.drain_target());
+                return Ok(false);
+            }
+            _ if asks_for_battle(message) && !self.starts.take(now, limits.starts, account) => {
+                Reason::TOO_FAST
+            }
+            _ if needs_store && !self.queries.take(now, limits.queries, account) => {
+                Reason::TOO_FAST
+            }
+            // His client keeps his plan, and asks again.
+            OpenMatch { .. } if can_go && self.congested => {
+                self.lobby.send_away(account, None);
+                return Ok(false);
+            }
+            _ if needs_store && self.congested => Reason::BUSY,
+            _ => return Ok(true),
+        };
+        // His client has given up what he was visiting, by asking for another place.
+        if is_visiting
+            && (asks_for_battle(message) || matches!(message, OpenMatch { .. } | Watch { .. }))
+        {
             self.lobby.make_idle(account);
         }
-        why
+        Err(why)
     }
 
     /// A refused login touches nothing but its own session.
@@ -583,7 +598,7 @@ impl Hub {
         order: &MatchOrder,
     ) -> Result<(), Objection> {
         self.take_findings(now);
-        let clock = self.lookout.clock(now, self.config());
+        let clock = self.lookout.fresh_clock(now, self.config());
         order.open(battle_and_key, clock, &mut self.lobby, &self.sanctions)
     }
 
@@ -688,7 +703,9 @@ impl Hub {
     }
 
     pub(crate) fn set_peers(&mut self, peers: Peers) {
-        if self.peers().iter().any(|old| peers.members.iter().all(|new| new.id != old.id)) {
+        // Another server can free a dead one's matches before this one sees that it has gone.
+        let has_gone = |old: &Member| peers.members.iter().all(|new| new.id != old.id);
+        if peers.is_any_late || self.peers().iter().any(has_gone) {
             self.lookout.note_interruption();
         }
         self.cluster.set_peers(peers);

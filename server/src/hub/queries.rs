@@ -99,9 +99,9 @@ fn ranks(store: &mut dyn Store, account: &str, mode: &str, skip: u32) -> Answer 
         wins,
     };
     let (page, own) = store.with_sql(|sql| {
-        Ok((ratings::page(sql, mode, skip, PAGE)?, ratings::standings_of(sql, account)?))
+        Ok((ratings::page(sql, mode, skip, PAGE)?, ratings::standing_in(sql, account, mode)?))
     })?;
-    let own = own.into_iter().find(|it| it.mode == mode).map(rank);
+    let own = own.map(rank);
     let board =
         Leaderboard { mode: mode.to_owned(), ranks: page.into_iter().map(rank).collect(), own };
     Ok(Ok(ServerMessage::Ranks { board }))

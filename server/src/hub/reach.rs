@@ -25,6 +25,8 @@ pub(super) struct Reach {
     cut_off_until: Moment,
     /// Moves the sample on.
     turn: usize,
+    /// Nobody has been heard since it was last cut off.
+    is_deserted: bool,
 }
 
 enum State {
@@ -59,12 +61,21 @@ fn count_sources(listener: &Listener, peers: &[PeerId], since: Moment) -> (usize
 impl Reach {
     pub(super) fn new() -> Self {
         let state = State::Sampling(Vec::new(), Moment(0));
-        Self { state, next_look: Moment(0), cut_off_until: Moment(0), turn: 0 }
+        Self { state, next_look: Moment(0), cut_off_until: Moment(0), turn: 0, is_deserted: false }
     }
 
     /// In the past, unless players cannot reach this server.
     pub(super) fn cut_off_until(&self) -> Moment {
         self.cut_off_until
+    }
+
+    /// Unlike the wait of live rooms, this lasts for as long as nobody at all comes back.
+    pub(super) fn is_unreached(&self, now: Moment) -> bool {
+        self.is_deserted || self.cut_off_until > now
+    }
+
+    pub(super) fn note_login(&mut self) {
+        self.is_deserted = false;
     }
 
     pub(super) fn next_deadline(&self, sessions: usize) -> Moment {
@@ -108,7 +119,9 @@ impl Reach {
             }
             State::CutOff { since, needed } => {
                 let recently = since.max(Moment(now - Moment(QUIET_MS)));
-                if count_sources(listener, peers, recently).1 >= needed {
+                let (_, heard) = count_sources(listener, peers, recently);
+                self.is_deserted = heard == 0;
+                if heard >= needed {
                     tracing::info!("players can reach this server again");
                     self.cut_off_until = Moment(0);
                 } else if self.cut_off_until <= now {

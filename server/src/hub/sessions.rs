@@ -128,6 +128,10 @@ impl Sessions {
         peers
     }
 
+    pub(super) fn is_unreached(&self, now: Moment) -> bool {
+        self.reach.is_unreached(now)
+    }
+
     /// In the past, unless players cannot reach this server.
     pub(super) fn cut_off_until(&self) -> Moment {
         self.reach.cut_off_until()
@@ -171,6 +175,7 @@ impl Sessions {
 
     pub(super) fn log_in(&mut self, peer: PeerId, account: Arc<str>, extras: &ClientExtras) {
         self.login_deadlines.set(peer, Moment::NEVER);
+        self.reach.note_login();
         if let Some(session) = self.open.get_mut(&peer) {
             session.state = State::LoggedIn(account);
             (session.keeps_time, session.keeps_rules) = (extras.keeps_time, extras.keeps_rules);

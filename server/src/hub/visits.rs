@@ -1,7 +1,7 @@
 //! Takes players to their matches by mail, and spectators to battles. A match by mail is awake for as
 //! long as anyone visits it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -33,6 +33,8 @@ pub(super) struct Visits {
     to_cancel: BTreeSet<BattleId>,
     /// Rooms that may have lost their last visitor.
     unvisited: BTreeSet<BattleId>,
+    /// The accounts whose lists are being read, each with whether his has changed again since.
+    refreshing: HashMap<Arc<str>, bool>,
 }
 
 enum Wish {
@@ -61,8 +63,8 @@ pub(super) struct Grounds<'a> {
 
 impl Visits {
     pub(super) fn new(entropy: Entropy) -> Self {
-        let (asked, cancelled, waking, to_cancel, unvisited) = Default::default();
-        Self { entropy, asked, cancelled, waking, to_cancel, unvisited }
+        let (asked, cancelled, waking, to_cancel, unvisited, refreshing) = Default::default();
+        Self { entropy, asked, cancelled, waking, to_cancel, unvisited, refreshing }
     }
 
     /// Returns `None` for a message that is not about a visit.
@@ -82,7 +84,7 @@ impl Visits {
         }
         let change = match (message, visit) {
             (ListMatches, _) => {
-                refresh(account, at);
+                self.refresh(account, at);
                 return Some(Ok(()));
             }
             (Watch { battle, team }, _) => return Some(self.watch(account, *battle, *team, at)),
@@ -128,7 +130,10 @@ impl Visits {
         } = answer;
         if let Some(others) = posted_to {
             at.lookout.look_by(at.now);
-            tell_changed(&others, at);
+            self.tell_changed(&others, at);
+        }
+        if request.is_none() && self.refreshing.remove(&account) == Some(true) {
+            self.refresh(&account, at);
         }
         overview.into_iter().for_each(|overview| tell_list(&account, &overview, at));
         let (peer, kind) = (at.lobby.accounts().peer_of(&account), request.map(|(_, kind)| kind));
@@ -275,6 +280,28 @@ impl Visits {
         }
     }
 
+    /// Sends each of these who is here his list anew.
+    pub(super) fn tell_changed(&mut self, accounts: &[String], at: &mut Grounds<'_>) {
+        for account in accounts {
+            let known = at.lobby.accounts().get(account);
+            if known.is_some_and(|it| it.peer.is_some() && it.client.edition >= Edition::MAIL) {
+                self.refresh(&account.as_str().into(), at);
+            }
+        }
+    }
+
+    /// One read at a time for each account, however fast others change his matches.
+    fn refresh(&mut self, account: &Arc<str>, at: &mut Grounds<'_>) {
+        if *self.refreshing.entry(account.clone()).and_modify(|again| *again = true).or_default() {
+            return;
+        }
+        let entry = match at.lobby.accounts().place_of(account) {
+            Place::Visiting(Visit::Entry(id)) => Some(id),
+            _ => None,
+        };
+        send_question(account, None, Question::List(entry), at);
+    }
+
     /// What a request for a seat comes to in a mode by mail.
     fn new_entry(
         &mut self,
@@ -396,6 +423,7 @@ impl Visits {
             let mut find = || {
                 Ok(match store.with_sql(|sql| summaries::find(sql, battle))? {
                     None => Err(Reason::UNKNOWN_BATTLE),
+                    Some(summary) if summary.is_over_by_mail() => Err(Reason::UNKNOWN_BATTLE),
                     Some(summary) if summary.watching.is_none() => Err(Reason::NO_SPECTATORS),
                     Some(summary) => Ok((store.owner(battle)?, summary.turn.is_some())),
                 })
@@ -454,28 +482,19 @@ fn posting(account: &Arc<str>, at: &Grounds<'_>) -> Option<Posting> {
     Some(Posting { account: account.clone(), name, client, date_ms: at.lookout.date_ms(at.now) })
 }
 
-/// Sends each of these who is here his list anew.
-pub(super) fn tell_changed(accounts: &[String], at: &mut Grounds<'_>) {
-    for account in accounts {
-        let known = at.lobby.accounts().get(account);
-        if known.is_some_and(|it| it.peer.is_some() && it.client.edition >= Edition::MAIL) {
-            refresh(&account.as_str().into(), at);
-        }
-    }
+/// The match then goes to sleep. Their clients ask for it again, and so have it read anew.
+pub(super) fn send_visitors_away(battle: BattleId, at: &mut Grounds<'_>) {
+    let Some(roster) = at.lobby.arenas().rosters().get(&battle) else { return };
+    let is_there = |it: &&Arc<str>| at.lobby.accounts().place_of(it).room() == Some(battle);
+    let mut visitors = at.audiences.accounts(battle);
+    visitors.extend(roster.accounts.iter().filter(is_there).cloned());
+    visitors.iter().for_each(|account| at.lobby.send_away(account, None));
 }
 
 pub(super) fn tell_list(account: &str, overview: &Overview, at: &mut Grounds<'_>) {
     let (matches, entries) = overview.listed(account, at.lookout.dates());
     let peer = at.lobby.accounts().peer_of(account);
     at.lobby.outbox().send(peer, ServerMessage::Matches { matches, entries });
-}
-
-fn refresh(account: &Arc<str>, at: &mut Grounds<'_>) {
-    let entry = match at.lobby.accounts().place_of(account) {
-        Place::Visiting(Visit::Entry(id)) => Some(id),
-        _ => None,
-    };
-    send_question(account, None, Question::List(entry), at);
 }
 
 fn send_question(

@@ -11,12 +11,18 @@ pub(crate) struct MailClock {
     at_zero: i64,
     /// What it read when the last outage ended.
     pub(crate) outage_ended: u64,
+    /// Until this time there may have been an outage that it does not know of yet.
+    pub(crate) doubted_at: Option<Moment>,
 }
 
 impl MailClock {
     /// It read `played` at this moment.
     pub(crate) fn new(at: Moment, played: u64, outage_ended: u64) -> Self {
-        Self { at_zero: played as i64 - at.0 as i64, outage_ended }
+        Self { at_zero: played as i64 - at.0 as i64, outage_ended, doubted_at: None }
+    }
+
+    pub(crate) fn doubted_at(self, doubted_at: Option<Moment>) -> Self {
+        Self { doubted_at, ..self }
     }
 
     pub(crate) fn reading(self, at: Moment) -> u64 {

@@ -157,8 +157,10 @@ fn load_room(
             stored.header.setup.kinds = config.objectives().clone();
             wego_sim::Battle::can_restore(&stored.header.setup)
                 .map_err(|error| damaged(error.into()))?;
-            if stored.saved.is_by_mail() {
-                stored.saved.keep_only(&store.with_sql(|sql| mail::members(sql, id))?);
+            if stored.saved.is_by_mail()
+                && stored.keep_only(&store.with_sql(|sql| mail::members(sql, id))?)
+            {
+                store.rewrite_log_head(id, &|head| stored.with_names(head).map_err(damaged))?;
             }
             return Ok(vec![Command::ResumeArena(Box::new(stored))]);
         }

@@ -91,6 +91,7 @@ impl Rooms {
     /// Gives every battle's players back the time that an outage took.
     pub(crate) fn after_outage(&mut self, now: Moment, cut_off_until: Moment) {
         self.settings.set_cut_off_until(cut_off_until);
+        self.settings.last_outage = Some(now);
         let ids: Vec<BattleId> = self.slots.keys().chain(self.lent.keys()).copied().collect();
         ids.into_iter().for_each(|id| self.obey(now, id, Command::AfterOutage { cut_off_until }));
     }

@@ -52,7 +52,9 @@ pub(super) fn advance(room: &mut impl PlaysRounds, now: Moment) {
         && !rounds.waits_to_catch_up(now, core)
     {
         let battle = rounds.battle;
-        let stopwatch = Stopwatch::start(now, rounds.deadline, rounds.awaits_nobody(core));
+        // How late a match by mail is woken has a metric of its own.
+        let due = if core.settings.is_by_mail { now } else { rounds.deadline };
+        let stopwatch = Stopwatch::start(now, due, rounds.awaits_nobody(core));
         let round = rounds.play(now, core);
         room.after_round(now, &round);
         let (rounds, core) = room.rounds_and_core();

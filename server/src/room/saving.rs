@@ -159,11 +159,14 @@ impl Committer {
 
     fn lose(&mut self, batch: &mut Outputs, room: BattleId) {
         // A commit that looks stale may have gone through before, and to send a list again does no harm.
-        let is_void = |output: &Output| {
-            output.is_from_its_room() && !matches!(output, Output::MailChanged(_))
+        let is_kept = |(other, output): &mut (BattleId, Output)| {
+            *other == room && matches!(output, Output::MailChanged(_))
         };
-        batch.retain(|(other, output)| *other != room || !is_void(output));
+        let kept: Outputs = batch.extract_if(.., is_kept).collect();
+        batch.retain(|(other, output)| *other != room || !output.is_from_its_room());
+        // It comes first, or the match would be counted as started.
         batch.push((room, Output::Gone));
+        batch.extend(kept);
         self.lost.insert(room);
     }
 

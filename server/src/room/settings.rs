@@ -24,6 +24,8 @@ pub(crate) struct RoomSettings {
     pub(super) shares_store: bool,
     /// In the past, unless most players cannot reach this server. Until then they are waited for.
     cut_off_until: Moment,
+    /// When the last one that its worker knows of ended.
+    pub(super) last_outage: Option<Moment>,
 }
 
 impl RoomSettings {
@@ -39,6 +41,7 @@ impl RoomSettings {
             speed: settings.speed(),
             shares_store: !settings.database.is_empty(),
             cut_off_until: Moment(0),
+            last_outage: None,
         }
     }
 

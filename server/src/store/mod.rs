@@ -47,6 +47,7 @@ use serde::de::DeserializeOwned;
 use wego_protocol::{BattleId, ItemId};
 
 use self::shared::mail::MailCommit;
+use self::shared::mentions::Mentions;
 
 const SMALL_PROGRESS_BYTES: usize = 16 << 10;
 
@@ -93,6 +94,9 @@ pub(crate) trait Store: Records + Shelf + Send {
     /// A room's replay so far.
     fn log(&mut self, room: BattleId) -> anyhow::Result<Vec<u8>>;
 
+    /// Changes the first row of a room's log. The room must then save any replay that it has again.
+    fn rewrite_log_head(&mut self, room: BattleId, rewrite: Rewrite<'_>) -> anyhow::Result<()>;
+
     /// A location's NPCs, corpses and containers, with their keys.
     fn holders_in(&mut self, location: &str) -> anyhow::Result<Vec<(String, Holder)>>;
 
@@ -104,6 +108,8 @@ pub(crate) trait Store: Records + Shelf + Send {
 
 /// Work for the store's thread. It runs after the commits that were queued before it.
 pub(crate) type Job = Box<dyn FnOnce(&mut dyn Store) + Send>;
+
+pub(crate) type Rewrite<'a> = &'a dyn Fn(&[u8]) -> anyhow::Result<Vec<u8>>;
 
 /// The room that it comes from, its battle, and the file.
 pub(crate) type NewReplay<'a> = (BattleId, BattleId, &'a [u8]);
@@ -127,6 +133,7 @@ pub(crate) struct Commit {
     pub(crate) clears_log: bool,
     /// By key. `None` removes one.
     pub(crate) holders: Vec<(String, Option<Holder>)>,
+    pub(crate) mentions: Vec<Mentions>,
     /// Items that came into the world, with their kinds, and items that went out of it.
     pub(crate) made: Vec<(ItemId, String)>,
     pub(crate) destroyed: Vec<ItemId>,

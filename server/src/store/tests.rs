@@ -119,6 +119,8 @@ suite!(
     only_errors_that_come_from_the_data_are_permanent,
     what_is_set_aside_is_kept_whole_and_can_be_put_back_once,
     a_bot_with_only_a_grant_is_listed_for_a_purge,
+    the_head_of_a_log_can_be_rewritten_and_its_replay_saved_again,
+    a_report_of_a_death_loses_the_name_of_a_deleted_killer,
 );
 
 fn item(id: u64) -> StoredItem {
@@ -393,6 +395,52 @@ fn a_bot_with_only_a_grant_is_listed_for_a_purge(mut rig: Rig) {
     assert_eq!([false, true].map(&mut listed), [vec![], vec!["bot:a".to_owned()]]);
     assert_eq!(rig.store.delete_accounts(&["bot:a".into()]).unwrap(), 1);
     assert_eq!(rig.faults(), (0, vec![]));
+}
+
+fn the_head_of_a_log_can_be_rewritten_and_its_replay_saved_again(mut rig: Rig) {
+    let id = BattleId(1);
+    let mut counter = CommitCounter::new(id);
+    let [first, second] =
+        ["ann ", "round "].map(|line| Commit { log: line.into(), ..counter.next(state("s")) });
+    rig.store.commit(&[&first, &second], &[(id, id, b"ann round end")]).unwrap();
+    rig.store.rewrite_log_head(id, &|head| Ok([b"not ", &head[3..]].concat())).unwrap();
+    assert_eq!(rig.store.log(id).unwrap(), b"not  round ");
+    assert_eq!(rig.store.replay(id).unwrap(), None);
+    rig.store.commit(&[], &[(id, id, b"not  round end")]).unwrap();
+    assert!(rig.store.replay(id).unwrap().is_none_or(|it| it == b"not  round end"));
+}
+
+fn a_report_of_a_death_loses_the_name_of_a_deleted_killer(mut rig: Rig) {
+    use wego_protocol::world::{Blow, Killer};
+    let corpse = StoredCorpse {
+        location: "field".into(),
+        cell: Default::default(),
+        pile: wego_protocol::PileId(1),
+        until: 0,
+    };
+    let victim = |killer: &str, footage| {
+        let blow = Blow { by: Killer::Player(killer.into()), ..Blow::default() };
+        let report = StoredReport {
+            corpse: corpse.clone(),
+            date: 0,
+            away: true,
+            blow,
+            lost: vec![],
+            footage,
+            setting: 0,
+        };
+        let deaths = Deaths { corpses: vec![], report: Some(report.into()) };
+        Holder { deaths, items: vec![item(1)], ..Holder::newcomer() }
+    };
+    let (killer, seen) = (Some("user:k".into()), vec!["user:k".into()]);
+    rig.commit(&[&Commit {
+        holders: vec![(Holder::character_key("user:v"), Some(victim("Kim", Some("AA==".into()))))],
+        accounts: vec![("user:k".into(), "Kim".into())],
+        mentions: vec![Mentions { victim: "user:v".into(), killer, seen }],
+        ..CommitCounter::new(BattleId(1)).next(state("s"))
+    }]);
+    rig.store.delete_accounts(&["user:k".into()]).unwrap();
+    assert!(rig.store.character("user:v").unwrap() == Some(victim("Deleted player", None)));
 }
 
 #[test]

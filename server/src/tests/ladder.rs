@@ -194,6 +194,21 @@ fn a_party_stays_on_one_team_through_a_restart_and_the_rest_are_balanced() {
 }
 
 #[test]
+fn one_who_leaves_a_room_as_it_is_queued_can_ask_for_another_seat() {
+    let mut stage = stage(&[]);
+    let [ann, bob] = ["ann", "bob"].map(|name| stage.join(name));
+    stage.ask(ann, Request::CreateRoom { mode: "doubles".into(), squad: String::new() });
+    let code = stage
+        .heard(ann, |it| if let Notice::Waiting(room) = it { Some(room.code) } else { None })
+        .remove(0);
+    stage.ask(bob, Request::JoinRoom { code, squad: String::new(), team: None });
+    stage.clients[ann].player.send(Request::QueueParty).unwrap();
+    stage.ask(bob, Request::Cancel);
+    assert!(stage.clients[bob].notices.iter().any(|it| matches!(it, Notice::Queued { .. })));
+    assert_eq!(stage.clients[bob].player.send(Request::quick_match("doubles")), Ok(()));
+}
+
+#[test]
 fn an_arranged_match_has_its_map_spawns_key_and_fates_and_can_be_called_off() {
     let mut stage = Stage::of_modes(&[("duel", "rated = true\nmaps = ['yard', 'crossing']")], &[]);
     let ann = stage.join("ann");

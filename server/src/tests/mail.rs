@@ -3,6 +3,7 @@
 use wego_client::{Notice, Request};
 use wego_protocol::ladder::Fate;
 use wego_protocol::mail::{MAX_MATCHES, MailEntry, MailMatch};
+use wego_protocol::net::Moment;
 use wego_protocol::{
     BattleId, ClientExtras, ClientMessage, Credential, Edition, Order, Posture, Reason,
 };
@@ -378,14 +379,130 @@ fn one_who_goes_with_the_plan_that_ends_the_match_is_still_shown_its_end() {
 }
 
 #[test]
-fn a_match_that_is_awake_when_an_account_is_deleted_ends_once_it_is_put_away() {
+fn one_who_goes_as_the_other_resigns_is_still_shown_the_end() {
     let (mut stage, battle) = started();
-    let ann = stage.join("ann");
-    let account = stage.account(ann);
-    stage.quit(ann);
-    let bob = open(&mut stage, "bob", battle);
-    stage.store.delete_accounts(&[account]).unwrap();
-    stage.quit(bob);
-    stage.run(5000);
+    let [ann, bob] = ["ann", "bob"].map(|name| open(&mut stage, name, battle));
+    stage.clients[ann].player.send(Request::Resign).unwrap();
+    stage.ask(bob, Request::Leave);
     assert!(stage.store.result(battle).unwrap().is_some());
+    assert_eq!([ann, bob].map(|client| lists(&mut stage, client).0.len()), [0, 1]);
+}
+
+#[test]
+fn a_match_is_not_put_away_while_a_plan_waits_for_the_connection() {
+    let (mut stage, battle) = started();
+    let ann = open(&mut stage, "ann", battle);
+    stage.clients[ann].offline_until = stage.now + 30_000;
+    stage.run(25_000);
+    stage.submit(ann, CROUCH, true);
+    for request in [Request::Leave, Request::quick_match("mail")] {
+        assert_eq!(stage.clients[ann].player.send(request), Err(Reason::OFFLINE));
+    }
+    stage.run(30_000);
+    stage.ask(ann, Request::Leave);
+    assert!(!lists(&mut stage, ann).0[0].your_turn);
+}
+
+#[test]
+fn what_he_has_before_him_opens_again_by_its_entry_or_its_code() {
+    let mut stage = stage();
+    let [ann, bob] = ["ann", "bob"].map(|name| stage.join(name));
+    stage.ask(ann, Request::quick_match("mail"));
+    let entry = lists(&mut stage, ann).1[0].id;
+    stage.ask(bob, Request::quick_match("mail"));
+    stage.ask(ann, Request::OpenMatch(entry));
+    assert_eq!(stage.battle(ann).briefing().battle, stage.battle(bob).briefing().battle);
+
+    stage.ask(ann, Request::CreateRoom { mode: "mail".into(), squad: String::new() });
+    let code = code_of(&mut stage, ann);
+    stage.ask(ann, Request::JoinRoom { code: code.clone(), squad: String::new(), team: None });
+    assert_eq!(code_of(&mut stage, ann), code);
+}
+
+#[test]
+fn a_match_that_opens_just_as_he_asks_for_another_is_put_away() {
+    let mut crossed = 0;
+    for delay in 0..8 {
+        let mut stage = stage();
+        stage.network.weather.delay_ms = 20;
+        let [ann, bob] = ["ann", "bob"].map(|name| stage.join(name));
+        stage.ask(ann, Request::quick_match("mail"));
+        stage.clients[bob].player.send(Request::quick_match("mail")).unwrap();
+        stage.run(5 * delay);
+        stage.ask(ann, Request::quick_match("mail"));
+        assert!(stage.clients[ann].player.battle().is_none(), "after {delay}");
+        crossed += stage.heard(ann, |it| matches!(it, Notice::Joined { .. }).then_some(())).len();
+    }
+    assert!(crossed > 0);
+}
+
+#[test]
+fn a_network_that_stays_broken_holds_the_clock_until_somebody_is_back() {
+    let (mut stage, _) = started();
+    let (_, deadline) = standing(&mut stage);
+    let crowd: Vec<usize> = (0..20).map(|number| stage.join(&format!("p{number}"))).collect();
+    stage.network.weather.loss = 1000;
+    stage.run(MINUTE);
+    crowd.into_iter().for_each(|client| stage.quit(client));
+    stage.run(5 * HOUR);
+    stage.network.weather.loss = 0;
+    stage.join("cal");
+    stage.run(5000);
+    let (round, moved) = standing(&mut stage);
+    assert!(round == 1 && (moved - deadline).abs_diff(5 * 3600 + 64) < 20, "{}", moved - deadline);
+}
+
+#[test]
+fn a_match_that_is_open_while_the_store_is_away_is_given_that_time_once() {
+    let (mut stage, battle) = started();
+    let (_, deadline) = standing(&mut stage);
+    open(&mut stage, "bob", battle);
+    stage.now = stage.now + 72 * HOUR;
+    stage.rooms.after_outage(stage.now, Moment(0));
+    stage.run(MINUTE);
+    let (round, moved) = standing(&mut stage);
+    assert!(round == 1 && (moved - deadline).abs_diff(72 * 3600) < 10, "{}", moved - deadline);
+}
+
+#[test]
+fn a_flood_of_finished_matches_hides_no_running_one() {
+    let (mut stage, battle) = started();
+    let copies =
+        "WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 2000)";
+    let first = i64::MIN;
+    let flood = format!(
+        "{copies} INSERT INTO mail_seats SELECT account, {first} + n, 0, 1 FROM copies, mail_seats;
+         {copies} INSERT INTO rooms SELECT {first} + n, 0, 1, 1, '', 1e15, NULL, NULL FROM copies"
+    );
+    stage.store.connection().execute_batch(&flood).unwrap();
+    let ann = open(&mut stage, "ann", battle);
+    assert_eq!(stage.battle(ann).briefing().battle, battle);
+    stage.ask(ann, Request::Resign);
+    assert_eq!(stage.count("mail_seats WHERE NOT is_over"), 0);
+}
+
+#[test]
+fn many_changes_at_once_have_his_list_read_twice() {
+    let (mut stage, battle) = started();
+    let [ann, bob] = ["ann", "bob"].map(|name| open(&mut stage, name, battle));
+    stage.clients[bob].notices.clear();
+    stage
+        .ask_at_once(ann, (1..=21).map(|count| Request::Ready { round: 1, ready: count % 2 == 1 }));
+    let told = stage.heard(bob, |it| {
+        if let Notice::Matches { matches, .. } = it { Some(matches) } else { None }
+    });
+    assert!(told.len() <= 2 && told.last().unwrap()[0].not_ready.is_empty(), "{told:?}");
+}
+
+#[test]
+fn nobody_is_shown_as_waiting_for_one_who_has_resigned() {
+    let mut stage = stage();
+    let clients = ["ann", "bob", "cal", "dan"].map(|name| stage.join(name));
+    clients.into_iter().for_each(|client| stage.ask(client, Request::quick_match("doubles")));
+    let seat = stage.battle(clients[1]).briefing().seat;
+    stage.ask(clients[1], Request::Resign);
+    clients[2..].iter().for_each(|client| stage.ready(*client, true));
+    stage.ready(clients[0], true);
+    let listed = lists(&mut stage, clients[0]).0.remove(0);
+    assert!(listed.round == 2 && listed.not_ready.len() == 2 && !listed.not_ready.contains(&seat));
 }

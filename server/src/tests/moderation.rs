@@ -1,12 +1,14 @@
 //! Mutes, reports, and what is deleted when.
 
 use wego_client::{Notice, Request};
+use wego_content::replay::Replay;
 use wego_protocol::ladder::Fate;
 use wego_protocol::{BattleId, Reason};
 
 use super::stage::{Stage, TODAY};
+use crate::store::shared::history::Details;
 use crate::store::shared::{reports, retention};
-use crate::store::{Archive, Records, delete_unwanted_replays};
+use crate::store::{Archive, Records, Store, delete_unwanted_replays};
 
 const MAIL: &str = "planning_ms = 3600000\nawait_absent = true\nrated = true";
 const ANN: usize = 0;
@@ -193,18 +195,80 @@ fn deleting_an_account_removes_all_that_names_it_and_ends_its_matches() {
     assert_eq!(stage.store.delete_accounts(std::slice::from_ref(&account)).unwrap(), 1);
     stage.run(2000);
     assert_eq!([tables_with(&stage, &account), tables_with(&stage, "Roberto")], [[""; 0]; 2]);
-    let seats = stage.store.result(by_mail).unwrap().unwrap().details.unwrap().seats;
+    let Details { seats, rated, .. } =
+        stage.store.result(by_mail).unwrap().unwrap().details.unwrap();
+    assert!(!rated);
     assert_eq!(
         Vec::from_iter(seats.iter().map(|it| (&*it.name, it.fate))),
         [("Annabel", Fate::WON), ("Deleted player", Fate::RESIGNED)]
     );
 
-    // The log of that match has his name until she has seen its end.
+    // It waits for her to see its end.
+    let (log, replay) = (stage.store.log(by_mail).unwrap(), stage.replays.last().unwrap());
+    for file in [&log[..], replay] {
+        let text = wego_content::gzip::unpack(file, 1 << 20).unwrap().unwrap();
+        let text = String::from_utf8(text).unwrap();
+        assert!(text.contains("Annabel") && !text.contains("Roberto"));
+    }
+    wego_content::replay::verify(&mut Replay::read("", &replay[..]).unwrap()).unwrap();
     stage.ask(ANN, Request::OpenMatch(by_mail));
     delete_unwanted_replays(&mut stage.store, folder.path()).unwrap();
     assert_eq!(std::fs::read_dir(folder.path().join("replays")).unwrap().count(), 1);
     assert_eq!(
         [stage.count("logs"), stage.count("ratings"), stage.count("unwanted_replays")],
-        [0, 2, 0]
+        [0, 1, 0]
     );
+}
+
+#[test]
+fn a_match_that_is_open_learns_of_a_deletion_though_it_commits_first() {
+    let (mut stage, battle) = duel("mail", &[]);
+    let account = stage.account(BOB);
+    stage.quit(BOB);
+    stage.store.delete_accounts(std::slice::from_ref(&account)).unwrap();
+    stage.ready(ANN, true);
+    stage.run(5000);
+    assert!(stage.store.result(battle).unwrap().is_some());
+    assert_eq!([tables_with(&stage, &account), tables_with(&stage, "Roberto")], [[""; 0]; 2]);
+}
+
+#[test]
+fn a_match_whose_end_only_a_deleted_player_has_not_seen_is_closed() {
+    let (mut stage, battle) = duel("mail", &[]);
+    let account = stage.account(BOB);
+    stage.quit(BOB);
+    stage.ask(ANN, Request::Resign);
+    assert!(stage.store.is_running(battle).unwrap());
+    stage.store.delete_accounts(&[account]).unwrap();
+    stage.run(5000);
+    assert!(!stage.store.is_running(battle).unwrap());
+}
+
+#[test]
+fn neither_a_deleted_player_nor_a_name_that_only_looks_like_one_is_muted_or_reported() {
+    let (mut stage, battle) = duel("duel", &[]);
+    stage.store.delete_accounts(&[stage.account(BOB)]).unwrap();
+    stage.ask(ANN, report(battle, "Roberto"));
+    stage.ask(ANN, Request::Mute { battle, name: "Roberto".into(), on: true });
+    assert_eq!(stage.refusals(ANN), [Reason::UNKNOWN_PLAYER; 2]);
+
+    let mut stage = Stage::new(&[]);
+    let clients = ["Annabel", "Roberto"].map(|name| stage.join(name));
+    clients.into_iter().for_each(|client| stage.ask(client, Request::EnterWorld));
+    stage.ask(ANN, report(stage.battle(ANN).briefing().battle, "Rob\n\nerto"));
+    assert_eq!(stage.refusals(ANN), [Reason::UNKNOWN_PLAYER]);
+}
+
+#[test]
+fn mutes_that_the_store_fails_to_give_at_a_login_are_fetched_later() {
+    let (mut stage, battle) = duel("duel", &[]);
+    stage.ask(ANN, Request::Mute { battle, name: "Roberto".into(), on: true });
+    stage.quit(ANN);
+    stage.crash(1000);
+    stage.store.connection().execute_batch("ALTER TABLE mutes RENAME TO hidden").unwrap();
+    let ann = stage.join("Annabel");
+    stage.store.connection().execute_batch("ALTER TABLE hidden RENAME TO mutes").unwrap();
+    stage.run(20_000);
+    say(&mut stage, BOB, "one");
+    assert_eq!([lines(&mut stage, ann).len(), lines(&mut stage, BOB).len()], [0, 1]);
 }

@@ -229,3 +229,35 @@ fn players_are_told_of_a_round_before_a_crowd_of_spectators_is() {
     let most = stage.sent.iter().map(|pass| pass.iter().filter(is_a_spectators).count()).max();
     assert!(most.is_some_and(|most| (1..=64).contains(&most)), "{most:?}");
 }
+
+#[test]
+fn a_side_that_its_last_person_has_left_loses_its_spectators() {
+    let terms = format!("{OPEN}\nplayers_per_team = 2\nfill_after_ms = 1000");
+    let mut stage = Stage::of_modes(&[("duel", &terms)], &[]);
+    for name in ["ann", "bob"] {
+        let client = stage.join(name);
+        stage.ask(client, Request::quick_match("duel"));
+    }
+    stage.run(2000);
+    let [hers, his] = [ANN, BOB].map(|client| stage.battle(client).briefing().clone());
+    assert_ne!(hers.team, his.team);
+    stage.ask(ANN, Request::AllowWatching(true));
+    let eve = watch(&mut stage, "eve", hers.battle, Some(hers.team.0));
+    assert!(stage.clients[eve].player.battle().is_some());
+    stage.ask(ANN, Request::Leave);
+    stage.fight_round(&[BOB]);
+    assert_eq!(stage.battle(BOB).round(), 2);
+    assert!(
+        rounds_shown(&mut stage, eve).is_empty() && stage.clients[eve].player.battle().is_none()
+    );
+}
+
+#[test]
+fn a_match_by_mail_that_is_over_cannot_be_watched() {
+    let (mut stage, battle) =
+        duel(&format!("{OPEN}\nawait_absent = true\nplanning_ms = 3600000"), &[]);
+    stage.quit(BOB);
+    stage.ask(ANN, Request::Resign);
+    let eve = watch(&mut stage, "eve", battle, None);
+    assert_eq!(stage.refusals(eve), [Reason::UNKNOWN_BATTLE]);
+}

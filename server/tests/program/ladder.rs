@@ -133,6 +133,18 @@ fn play_by_mail(servers: &mut [Server]) {
         Ending::CANCELLED
     );
 
+    // An order that gives no names leaves those who are away their own.
+    let dan = person(other, "dan");
+    dan.ask(Request::PlayComputer { mode: "mail".into(), squad: String::new(), timer: true });
+    dan.joins();
+    drop(dan);
+    wait_for("him to be gone", || {
+        (!json!(other.admin(&["players"])).to_string().contains("user:dan")).then_some(())
+    });
+    other.admin(&["match", "--mode=mail", "user:dan", "user:cal"]);
+    let his = json!(other.admin(&["matches", "user:dan"])).to_string();
+    assert_eq!(his.matches(r#""name":"dan""#).count(), 2, "{his}");
+
     // A ban takes him out of the queue, and keeps him from matches wherever they are made.
     bob.ask(Request::quick_match("mail"));
     bob.hears(|notice| if let Notice::Queued { entry, .. } = notice { entry } else { None });

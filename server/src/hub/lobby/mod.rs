@@ -62,6 +62,19 @@ pub(super) struct Lobby {
     outbox: Outbox,
 }
 
+/// Whether it asks for a seat in a new arena, live or by mail.
+pub(super) fn asks_for_battle(message: &ClientMessage) -> bool {
+    use ClientMessage::{CreateRoom, JoinRoom, PlayComputer, QuickMatch, Rematch};
+    matches!(
+        message,
+        QuickMatch { .. }
+            | CreateRoom { .. }
+            | JoinRoom { .. }
+            | PlayComputer { .. }
+            | Rematch { .. }
+    )
+}
+
 impl Lobby {
     pub(super) fn new(config: Arc<Config>, mut entropy: Entropy) -> Self {
         Self {
@@ -255,9 +268,7 @@ impl Lobby {
             Cancel, Choose, CreateRoom, EnterWorld, JoinRoom, Leave, PlayComputer, QueueParty,
             QuickMatch, Rematch, StartRoom,
         };
-        let wants_seat =
-            matches!(message, QuickMatch { .. } | CreateRoom { .. } | JoinRoom { .. } | EnterWorld)
-                || matches!(message, PlayComputer { .. } | Rematch { .. });
+        let wants_seat = asks_for_battle(message) || *message == EnterWorld;
         if wants_seat {
             self.make_way(account);
         }

@@ -42,8 +42,19 @@ pub(in crate::hub) struct Lookout {
     next: Moment,
     /// Whether players may have been kept from their matches since the last good look.
     was_interrupted: bool,
+    /// Whether the look that is under way tells the store of that.
+    tells_of_outage: bool,
     /// The entries of each match that is not in the store yet.
     starting: BTreeMap<BattleId, Vec<BattleId>>,
+}
+
+/// What a look leaves for the rest of the hub to do.
+#[derive(Default)]
+pub(in crate::hub) struct News {
+    /// The accounts whose lists have changed.
+    pub(in crate::hub) nudged: Vec<String>,
+    /// Matches that name a deleted account.
+    pub(in crate::hub) outdated: Vec<BattleId>,
 }
 
 pub(in crate::hub) struct Look {
@@ -59,7 +70,16 @@ pub(in crate::hub) struct Look {
 impl Lookout {
     pub(in crate::hub) fn new(date_at_zero: u64) -> Self {
         let (clock, read_at, sent_at, next, starting) = Default::default();
-        Self { date_at_zero, clock, read_at, sent_at, next, was_interrupted: true, starting }
+        Self {
+            date_at_zero,
+            clock,
+            read_at,
+            sent_at,
+            next,
+            was_interrupted: true,
+            tells_of_outage: false,
+            starting,
+        }
     }
 
     pub(in crate::hub) fn date_ms(&self, at: Moment) -> u64 {
@@ -75,13 +95,15 @@ impl Lookout {
     /// For a match that is woken now. If the clock has not been read lately there may have been an
     /// outage, so no deadline passes before it has.
     pub(in crate::hub) fn clock(&self, now: Moment, config: &Config) -> Option<MailClock> {
-        let mut clock = self.clock?;
-        if self.was_interrupted
-            || now - self.read_at > u64::from(config.settings.mail.look_ms) + PROMPT_MS
-        {
-            clock.outage_ended = clock.reading(now);
-        }
-        Some(clock)
+        let is_in_doubt =
+            self.was_interrupted || self.tells_of_outage || self.fresh_clock(now, config).is_none();
+        self.clock.map(|clock| clock.doubted_at(is_in_doubt.then_some(now)))
+    }
+
+    /// For a new match, whose deadline would be off by however long the store's clock has stood.
+    pub(in crate::hub) fn fresh_clock(&self, now: Moment, config: &Config) -> Option<MailClock> {
+        self.clock
+            .filter(|_| now - self.read_at <= u64::from(config.settings.mail.look_ms) + PROMPT_MS)
     }
 
     pub(in crate::hub) fn next_deadline(&self) -> Moment {
@@ -120,6 +142,7 @@ impl Lookout {
         }
         let (config, date_ms) = (lobby.config().clone(), self.date_ms(now));
         let was_interrupted = std::mem::take(&mut self.was_interrupted);
+        self.tells_of_outage = was_interrupted;
         (self.sent_at, self.next) = (Some(now), Moment::NEVER);
         errands.send(lobby, move |store| {
             Finding::Look(
@@ -128,31 +151,33 @@ impl Lookout {
         });
     }
 
-    /// Returns the accounts whose lists have changed.
     pub(in crate::hub) fn take(
         &mut self,
         now: Moment,
         look: Option<Box<Look>>,
         lobby: &mut Lobby,
-    ) -> Vec<String> {
+    ) -> News {
         let (sent_at, config) = (self.sent_at.take().unwrap_or(now), lobby.config().clone());
         let look_ms = config.settings.mail.look_ms.into();
+        self.tells_of_outage = false;
         let Some(look) = look else {
             self.was_interrupted = true;
             self.look_by(now + look_ms);
-            return Vec::new();
+            return News::default();
         };
-        if now - sent_at > PROMPT_MS {
-            (self.was_interrupted, self.next) = (true, now);
-            return look.nudged;
-        }
         let Look { reading, next_due, entries, nudged } = *look;
-        let clock = self.set_clock(sent_at, reading, lobby);
-        let due = next_due.iter().filter(|(_, due)| *due <= reading.played);
-        let due: Vec<BattleId> = due.map(|(battle, _)| *battle).collect();
-        let first = next_due.iter().map(|(_, due)| *due).find(|due| *due > 0);
+        let first = next_due.iter().map(|(_, due)| *due).find(|due| *due > mail::DUE_AT_ONCE);
         gauge!(names::MAIL_OVERDUE)
             .set(first.map_or(0, |due| reading.played.saturating_sub(due)) as f64 / 1000.0);
+        if now - sent_at > PROMPT_MS {
+            // For the dates in lists, a rough clock is better than none.
+            self.clock.get_or_insert(MailClock::new(now, reading.played, reading.outage_ended));
+            (self.was_interrupted, self.next) = (true, now);
+            return News { nudged, outdated: Vec::new() };
+        }
+        let clock = self.set_clock(sent_at, reading, lobby);
+        let due = next_due.iter().filter(|(_, due)| *due <= reading.played.max(mail::DUE_AT_ONCE));
+        let due: Vec<BattleId> = due.map(|(battle, _)| *battle).collect();
 
         let has_entries =
             entries.iter().any(|(_, ready, queued)| !(ready.is_empty() && queued.is_empty()));
@@ -170,7 +195,8 @@ impl Lookout {
                 self.look_by(now + HURRIED_MS);
             }
         }
-        nudged
+        let outdated = next_due.iter().filter(|(_, due)| *due == mail::DUE_FOR_DELETION);
+        News { nudged, outdated: outdated.map(|(battle, _)| *battle).collect() }
     }
 
     /// It keeps the clock that it has unless that is off, so that deadlines do not jitter.

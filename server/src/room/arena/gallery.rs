@@ -71,10 +71,7 @@ impl Gallery {
     pub(super) fn set_leave(&mut self, seat: Seat, on: bool, room: &mut RoomCore) -> bool {
         let Some(team) = room.players.get(seat).map(Player::team) else { return false };
         let changes = if on { self.allowing.insert(seat) } else { self.allowing.remove(&seat) };
-        if !self.is_open(team, room) && self.sides.remove(&team).is_some() {
-            self.briefings.remove(&Some(team));
-            room.outbox.show(Showing::Dismiss(team));
-        }
+        self.dismiss_from_closed_sides(room);
         let (told, his_side) =
             (self.leave_of(team, room), room.players.all().filter(|it| it.team() == team));
         room.outbox.send(his_side.filter_map(Player::peer), &told);
@@ -139,6 +136,8 @@ impl Gallery {
     }
 
     pub(super) fn after_round(&mut self, round: &Round, preamble: &Preamble, room: &mut RoomCore) {
+        // The last who gave leave on a side may have left.
+        self.dismiss_from_closed_sides(room);
         self.briefings.clear();
         for dispatch in &round.dispatches {
             let Some(told) = self.sides.get_mut(&dispatch.team) else { continue };
@@ -168,6 +167,15 @@ impl Gallery {
         self.catch_up(true, preamble, room);
         self.field = Field::Unwatched;
         room.outbox.show(Showing::End(end.for_spectators()));
+    }
+
+    fn dismiss_from_closed_sides(&mut self, room: &mut RoomCore) {
+        let closed = self.sides.keys().copied().filter(|team| !self.is_open(*team, room));
+        for team in closed.collect::<Vec<_>>() {
+            self.sides.remove(&team);
+            self.briefings.remove(&Some(team));
+            room.outbox.show(Showing::Dismiss(team));
+        }
     }
 
     fn catch_up(&mut self, is_over: bool, preamble: &Preamble, room: &mut RoomCore) {

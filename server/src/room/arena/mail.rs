@@ -11,7 +11,7 @@ use crate::room::core::RoomCore;
 use crate::room::last_result::LastResult;
 use crate::room::mail_clock::{GRACE_MS, MailClock};
 use crate::room::player::Player;
-use crate::store::shared::mail::MailCommit;
+use crate::store::shared::mail::{DUE_AT_ONCE, MailCommit};
 use crate::store::shared::notices::Notice;
 use crate::store::shared::summaries::Turn;
 
@@ -20,6 +20,9 @@ const ENDING_KEPT_MS: u64 = 14 * 86_400_000;
 
 pub(super) struct Mail {
     clock: MailClock,
+    /// The grace after an outage that the store's clock has yet to tell of. It is not saved, since
+    /// that clock may have stood still, and the outage would then be given back twice.
+    not_before: Moment,
     saved: SavedMail,
     /// What its next commit is to carry.
     unsaved: MailCommit,
@@ -44,6 +47,8 @@ struct MailSeat {
     /// Deadlines in a row that he has let pass with no plan.
     missed: u8,
     has_come: bool,
+    /// He has resigned or forfeited, which everyone is told.
+    is_out: bool,
     backlog: Backlog,
 }
 
@@ -71,12 +76,13 @@ impl Mail {
                 ready: false,
                 missed: 0,
                 has_come: false,
+                is_out: false,
                 backlog,
             }
         };
         let saved = SavedMail { deadline: 0, seats: room.players.people().map(seat).collect() };
         let unsaved = MailCommit { entries, seats, ..MailCommit::default() };
-        let mut mail = Self { clock, saved, unsaved, turn: None };
+        let mut mail = Self { clock, not_before: Moment(0), saved, unsaved, turn: None };
         mail.begin_turn(now, room);
         mail
     }
@@ -90,23 +96,37 @@ impl Mail {
                 plan.iter().all(|(serial, plan)| player.restore_plan(&room.battle, *serial, plan));
             player.set_ready(*ready && stands);
         }
-        let mut mail = Self { clock, saved, unsaved: MailCommit::default(), turn: None };
+        let mut mail = Self {
+            clock,
+            not_before: Moment(0),
+            saved,
+            unsaved: MailCommit::default(),
+            turn: None,
+        };
         mail.turn = Some(mail.describe(room, room.battle.outcome().is_none()));
         mail.set_clock(clock, room);
+        if let Some(ended) = clock.doubted_at.max(room.settings.last_outage) {
+            mail.after_outage(ended, room);
+        }
         mail
     }
 
     pub(super) fn deadline(&self) -> Moment {
-        self.clock.moment_of(self.saved.deadline)
+        self.clock.moment_of(self.saved.deadline).max(self.not_before)
+    }
+
+    /// As it is kept to, and as it is stored.
+    pub(super) fn deadlines(&self) -> (Moment, u64) {
+        (self.deadline(), self.saved.deadline)
     }
 
     pub(super) fn set_clock(&mut self, clock: MailClock, room: &RoomCore) {
         self.clock = clock;
-        self.give_grace(clock.outage_ended, room);
+        self.saved.deadline = self.saved.deadline.max(clock.outage_ended + grace(room));
     }
 
-    pub(super) fn after_outage(&mut self, now: Moment, room: &RoomCore) {
-        self.give_grace(self.clock.reading(room.settings.counted_from(now)), room);
+    pub(super) fn after_outage(&mut self, ended: Moment, room: &RoomCore) {
+        self.not_before = room.settings.counted_from(ended) + grace(room);
     }
 
     /// He has it open. If he is only reconnecting, this is the round that he was planning.
@@ -149,6 +169,10 @@ impl Mail {
 
     pub(super) fn note_activity(&mut self, seat: Seat) {
         self.seat_mut(seat).into_iter().for_each(|his| his.missed = 0);
+    }
+
+    pub(super) fn note_departure(&mut self, seat: Seat) {
+        self.seat_mut(seat).into_iter().for_each(|his| his.is_out = true);
     }
 
     pub(super) fn note_results(&mut self, results: &[(Seat, LastResult)]) {
@@ -195,7 +219,8 @@ impl Mail {
             unsaved.concerns = people.map(|player| player.account().to_string()).collect();
         }
         // With only computers left, it goes on as fast as it is woken.
-        let due = if is_running && turn.awaited.is_empty() { 0 } else { self.saved.deadline };
+        let due =
+            if is_running && turn.awaited.is_empty() { DUE_AT_ONCE } else { self.saved.deadline };
         (turn, due, unsaved)
     }
 
@@ -203,23 +228,25 @@ impl Mail {
         let seats = |counts: &dyn Fn(&Player) -> bool| {
             room.players.people().filter(|player| counts(player)).map(Player::seat).collect()
         };
+        let is_out = |player: &Player| {
+            self.saved.seats.iter().any(|his| his.seat == player.seat() && his.is_out)
+        };
         Turn {
             round: room.battle.round(),
             deadline: is_running.then_some(self.saved.deadline),
             awaited: seats(&|player| is_running && is_awaited(player, room)),
-            not_ready: seats(&|player| is_running && player.is_seated() && !player.is_ready()),
+            not_ready: seats(&|player| is_running && !is_out(player) && !player.is_ready()),
             done: seats(&|player| !player.is_seated()),
         }
-    }
-
-    fn give_grace(&mut self, from: u64, room: &RoomCore) {
-        let grace = GRACE_MS.min(room.settings.times.planning_ms.into());
-        self.saved.deadline = self.saved.deadline.max(from + grace);
     }
 
     fn seat_mut(&mut self, seat: Seat) -> Option<&mut MailSeat> {
         self.saved.seats.iter_mut().find(|his| his.seat == seat)
     }
+}
+
+fn grace(room: &RoomCore) -> u64 {
+    GRACE_MS.min(room.settings.times.planning_ms.into())
 }
 
 fn is_awaited(player: &Player, room: &RoomCore) -> bool {

@@ -40,7 +40,7 @@ use super::player::{Occupant, Player};
 use super::rounds::{self, ABORTED, PlaysRounds, Rounds};
 use super::{Command, Entrant, Lane, NewArena, Output, Room, RoomSettings};
 use crate::metrics as names;
-use crate::store::shared::erasure::DELETED_NAME;
+
 use crate::store::{BattleResult, CommitCounter};
 
 pub(super) struct Arena {
@@ -130,11 +130,11 @@ impl Room for Arena {
         let Some(mail) = &self.mail else { return self.after_outage(now) };
         self.closes_at = mail.deadline();
         self.rounds.await_everyone(mail.deadline(), &mut self.core);
-        let deleted =
-            self.core.players.people().filter(|it| it.is_seated() && it.account().is_empty());
+        let deleted = self.core.players.people().filter(|it| it.account().is_empty());
         for seat in deleted.map(Player::seat).collect::<Vec<_>>() {
             self.put_out(seat, Departure::LEFT);
-            self.leave(now, seat);
+            self.set_occupant(seat, Occupant::Left);
+            self.save();
         }
     }
 
@@ -280,10 +280,7 @@ impl Arena {
             true => Seed(sha256(&[&setup.seed.0[..], &battle.round().to_be_bytes()].concat())),
             false => setup.seed,
         };
-        let player = |(mut info, (account, seated)): (PlayerInfo, (Arc<str>, bool))| {
-            if account.is_empty() && !info.computer {
-                info.name = DELETED_NAME.into();
-            }
+        let player = |(info, (account, seated)): (PlayerInfo, (Arc<str>, bool))| {
             let occupant = match (info.computer, seated) {
                 (true, _) => computer(own_seed, info.seat, saved.strength_of(info.seat)),
                 (false, true) if saved.is_by_mail() => Occupant::Absent,
@@ -414,6 +411,7 @@ impl Arena {
         if self.rounds.is_running() && self.attendance.departure_of(seat).is_none() {
             let gave_up = self.rounds.resign(seat, &mut self.core);
             self.attendance.note_departure((seat, why), gave_up, &mut self.core);
+            self.mail.iter_mut().for_each(|mail| mail.note_departure(seat));
             self.saver.note_progress();
             self.save();
         }
@@ -421,9 +419,9 @@ impl Arena {
 
     fn move_deadline(&mut self, change: impl FnOnce(&mut Mail, &RoomCore)) {
         let Some(mail) = &mut self.mail else { return };
-        let before = mail.deadline();
+        let before = mail.deadlines();
         change(mail, &self.core);
-        if mail.deadline() != before {
+        if mail.deadlines() != before {
             self.closes_at = mail.deadline();
             self.rounds.await_everyone(mail.deadline(), &mut self.core);
             self.save();

@@ -5,8 +5,10 @@ use std::mem::take;
 use std::sync::Arc;
 
 use anyhow::{bail, ensure};
+use flate2::bufread::GzDecoder;
 use serde::{Deserialize, Serialize};
 use wego_content::game::Terms;
+use wego_content::gzip;
 use wego_content::replay::{Header, Replay};
 use wego_protocol::{Seat, Strength};
 use wego_sim::{Map, Rules, Snapshot};
@@ -20,6 +22,7 @@ use crate::room::last_result::LastResult;
 use crate::room::rounds::BetweenRounds;
 use crate::room::{Lane, MailClock};
 use crate::store::CommitCounter;
+use crate::store::shared::erasure::DELETED_NAME;
 
 /// By seat: the account, and whether it still has the seat.
 type Accounts = Vec<(Arc<str>, bool)>;
@@ -117,13 +120,6 @@ impl SavedArena {
             .collect()
     }
 
-    /// Blanks each account that is not among these, since it has been deleted.
-    pub(in crate::room) fn keep_only(&mut self, members: &[String]) {
-        let others =
-            self.accounts.iter_mut().filter(|(his, _)| members.iter().all(|it| **it != **his));
-        others.for_each(|(account, _)| *account = Arc::default());
-    }
-
     /// The accounts that still have a seat in it.
     pub(crate) fn seats(&self) -> Vec<(Arc<str>, Seat)> {
         let seated = self.accounts.iter().zip(0..).filter(|((_, seated), _)| *seated);
@@ -202,6 +198,32 @@ impl StoredArena {
             is_outdated,
             mail_clock: None,
         })
+    }
+
+    /// Blanks each account that is not among these, since it has been deleted. Says whether the log
+    /// still has the name of any.
+    pub(in crate::room) fn keep_only(&mut self, members: &[String]) -> bool {
+        let mut was_named = false;
+        for ((account, _), player) in self.saved.accounts.iter_mut().zip(&mut self.header.players) {
+            if !player.computer && members.iter().all(|member| **member != **account) {
+                *account = Arc::default();
+                was_named |=
+                    std::mem::replace(&mut player.name, DELETED_NAME.into()) != DELETED_NAME;
+            }
+        }
+        was_named
+    }
+
+    /// The start of its log, with the players as they are called now.
+    pub(in crate::room) fn with_names(&self, mut log: &[u8]) -> anyhow::Result<Vec<u8>> {
+        // Each line is a gzip member, so this leaves `log` at the second.
+        let line = std::io::read_to_string(GzDecoder::new(&mut log))?;
+        let mut header: Header = serde_json::from_str(&line)?;
+        header.players.clone_from(&self.header.players);
+        let mut renamed = Vec::new();
+        gzip::pack(&mut renamed, format!("{}\n", serde_json::to_string(&header)?).as_bytes());
+        renamed.extend_from_slice(log);
+        Ok(renamed)
     }
 
     pub(in crate::room) fn lane(&self) -> Lane {

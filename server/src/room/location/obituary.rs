@@ -1,6 +1,7 @@
 //! Writes the report of a player's death, from nothing but what his own side was told.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -10,6 +11,7 @@ use wego_protocol::{EventKind, ItemKind, Millis, PileId, SoldierId, Story, Team,
 use wego_sim::{Container, Dispatch, Map, Round, Rules, Soldier, Spec};
 
 use super::context::Context;
+use crate::store::shared::mentions::Mentions;
 use crate::store::{StoredCorpse, StoredReport};
 
 /// A fatal round that is larger is not kept.
@@ -31,8 +33,7 @@ pub(super) struct Fall<'a> {
 pub(super) fn write(fall: Fall<'_>, piles: &[Container], context: &Context) -> StoredReport {
     let Fall { soldier, played, in_battle, away, date, corpse_until: until } = fall;
     let (pile, location) = (PileId(soldier.id.0), context.config.name.clone());
-    let told = played.dispatches.iter().find(|told| told.team == soldier.team);
-    let seen = told.and_then(|told| Some((told, told.last_view.as_deref()?)));
+    let seen = told_to(soldier, played);
     let corpse = piles.iter().find(|other| other.id == pile);
     let blow = seen.and_then(|(told, before)| fatal_blow(soldier.id, told, before, &context.rules));
     StoredReport {
@@ -47,6 +48,46 @@ pub(super) fn write(fall: Fall<'_>, piles: &[Container], context: &Context) -> S
         }),
         setting: setting(&context.rules, &context.map),
     }
+}
+
+/// The players whom that report names. `account_of` knows those who are here or lately were.
+pub(super) fn mentions(
+    (victim, account): (&Soldier, &Arc<str>),
+    played: &Round,
+    account_of: impl Fn(SoldierId) -> Option<Arc<str>>,
+) -> Mentions {
+    let mut mentions = Mentions { victim: account.clone(), killer: None, seen: Vec::new() };
+    let Some((told, before)) = told_to(victim, played) else { return mentions };
+    let after = view_after(told, before);
+    let known: BTreeSet<SoldierId> =
+        before.profiles.iter().chain(&after.profiles).map(|it| it.id).collect();
+    mentions
+        .seen
+        .extend(known.iter().filter(|id| **id != victim.id).filter_map(|id| account_of(*id)));
+    mentions.killer = told
+        .story
+        .events
+        .iter()
+        .find_map(|event| match event.kind {
+            EventKind::Struck { by, health: 0, .. } if event.soldier == Some(victim.id) => Some(by),
+            _ => None,
+        })
+        .flatten()
+        .filter(|id| known.contains(id))
+        .and_then(account_of);
+    mentions
+}
+
+/// What his side was told of the round, and knew before it.
+fn told_to<'a>(soldier: &Soldier, played: &'a Round) -> Option<(&'a Dispatch, &'a View)> {
+    let told = played.dispatches.iter().find(|told| told.team == soldier.team)?;
+    Some((told, told.last_view.as_deref()?))
+}
+
+fn view_after(told: &Dispatch, before: &View) -> View {
+    let mut after = before.clone();
+    let _in_step = after.apply(&told.update);
+    after
 }
 
 /// Differs if footage from one would be misread under the other.
@@ -81,8 +122,7 @@ fn fatal_blow(victim: SoldierId, told: &Dispatch, before: &View, rules: &Rules) 
             }),
     };
     // The killer may have come into sight only in this round.
-    let mut after = before.clone();
-    let _in_step = after.apply(&told.update);
+    let after = view_after(told, before);
     let by = match by.and_then(|id| after.profile(id).or(before.profile(id))) {
         None => Killer::Unseen,
         Some(killer) if killer.id == victim => Killer::Himself,

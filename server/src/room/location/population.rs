@@ -1,7 +1,8 @@
 //! Everyone and everything on a location's field, and their comings and goings.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
+use std::sync::Arc;
 
 use wego_protocol::net::{Entropy, Moment};
 use wego_protocol::{Deed, ItemId, PileId, SoldierId, Team};
@@ -22,6 +23,7 @@ use crate::store::{Commit, Holder, HolderKind};
 
 /// 0 is the NPCs' team, and containers' ids are higher. A corpse has its soldier's.
 const SOLDIER_IDS: Range<u32> = 1..1 << 30;
+const REMEMBERED_LEAVERS: usize = 256;
 
 pub(super) struct Population {
     ids: Entropy,
@@ -29,6 +31,8 @@ pub(super) struct Population {
     npcs: Npcs,
     piles: Piles,
     items: Items,
+    /// The last players to have left, newest first. Others may still remember them.
+    leavers: VecDeque<(SoldierId, Arc<str>)>,
 }
 
 impl Population {
@@ -40,6 +44,7 @@ impl Population {
             npcs: Npcs::new(saved.roster().clone()),
             piles: Piles::default(),
             items: Items::new(ids.fork()),
+            leavers: VecDeque::new(),
         }
     }
 
@@ -247,11 +252,28 @@ impl Population {
             let fall = Fall { soldier, played, in_battle, away, date, corpse_until };
             let report = (soldier.health == 0)
                 .then(|| obituary::write(fall, room.battle.containers(), context));
+            if report.is_some() {
+                let account_of = |id| self.account_of(id, room);
+                saver.note_death(obituary::mentions(
+                    (soldier, player.account()),
+                    played,
+                    account_of,
+                ));
+            }
+            self.leavers.truncate(REMEMBERED_LEAVERS - 1);
+            self.leavers.push_front((soldier.id, player.account().clone()));
             let departure = Departure { in_battle, found_no_cell, red_until, report };
             let (leaver, told) =
                 self.characters.remove(soldier, &player, departure, &mut self.items, context);
             saver.note_departure(&leaver);
             room.outbox.release(leaver, told);
+        }
+    }
+
+    fn account_of(&self, id: SoldierId, room: &RoomCore) -> Option<Arc<str>> {
+        match room.players.get(seat_of(id)) {
+            Some(player) => (!player.info().computer).then(|| player.account().clone()),
+            None => self.leavers.iter().find(|(his, _)| *his == id).map(|(_, it)| it.clone()),
         }
     }
 

@@ -11,6 +11,7 @@ use super::roster::Roster;
 use super::stored::{Holders, SavedBattle, SavedLocation};
 use crate::room::RoomSettings;
 use crate::room::recovery::Saved;
+use crate::store::shared::mentions::Mentions;
 use crate::store::{Commit, CommitCounter, Holder, HolderKind};
 
 /// Steps while travelling are committed at most this late. All else is committed before it is told.
@@ -27,14 +28,16 @@ pub(super) struct Saver {
     departures: Holders,
     /// The ids and names of the accounts that have come since the last commit.
     accounts: Vec<(String, String)>,
+    /// Of the deaths since the last commit.
+    mentions: Vec<Mentions>,
     next_lazy_save: Moment,
 }
 
 impl Saver {
     pub(super) fn new(commits: CommitCounter, holders: Holders, roster: Roster) -> Self {
-        let (redated, departures, accounts) = Default::default();
+        let (redated, departures, accounts, mentions) = Default::default();
         let next_lazy_save = Moment::NEVER;
-        Self { commits, holders, redated, roster, departures, accounts, next_lazy_save }
+        Self { commits, holders, redated, roster, departures, accounts, mentions, next_lazy_save }
     }
 
     /// Takes up the posts in force, and cuts each timer down to its full length, since a clock may
@@ -85,13 +88,17 @@ impl Saver {
         self.departures.extend(leaver.character.clone().map(|character| (key, character)));
     }
 
+    pub(super) fn note_death(&mut self, mentions: Mentions) {
+        self.mentions.push(mentions);
+    }
+
     /// Once nobody is here, their characters are other rooms' to write.
     pub(super) fn forget_characters(&mut self) {
         self.holders.retain(|_, holder| holder.kind != HolderKind::Character);
     }
 
     pub(super) fn forget_uncommitted(&mut self) {
-        (self.departures, self.accounts) = Default::default();
+        (self.departures, self.accounts, self.mentions) = Default::default();
         self.next_lazy_save = Moment::NEVER;
     }
 
@@ -126,10 +133,11 @@ impl Saver {
         let seated = saved.fighters();
         let commit = self.commits.next(Some(Saved::Location(saved).to_json()));
         let accounts = std::mem::take(&mut self.accounts);
+        let mentions = std::mem::take(&mut self.mentions);
         (self.holders, self.roster) = (present, roster);
         self.redated.clear();
         self.forget_uncommitted();
-        Commit { holders, seated, accounts, ..commit }
+        Commit { holders, seated, accounts, mentions, ..commit }
     }
 
     /// A commit that leaves all holders as they are, and the location with no battle.

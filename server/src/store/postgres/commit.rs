@@ -7,7 +7,7 @@ use wego_protocol::BattleId;
 use super::link::Session;
 use super::sql::Translator;
 use super::{is_member, membership, replays};
-use crate::store::shared::{history, mail};
+use crate::store::shared::{history, mail, mentions};
 use crate::store::{Commit, Holder, NewReplay};
 
 pub(super) fn write(
@@ -28,6 +28,11 @@ pub(super) fn write(
     let rows = session.query(sql, &[&ids])?;
     let mut stored: BTreeMap<i64, (i64, i64, Option<i64>)> =
         rows.iter().map(|row| (row.get(0), (row.get(1), row.get(2), row.get(3)))).collect();
+    // Servers start the same matches in different orders. One order of locks keeps them from a deadlock.
+    let entries = commits.iter().flat_map(|commit| &commit.mail).flat_map(|mail| &mail.entries);
+    let entries: Vec<i64> = entries.map(|(id, _)| id.0 as i64).collect();
+    let sql = "SELECT 1 FROM entries WHERE id = ANY($1) ORDER BY id FOR UPDATE";
+    run_unless(session, entries.is_empty(), sql, &[&entries])?;
     let (mut stale, mut due, mut taken) = (Vec::new(), Vec::new(), BTreeSet::new());
     for &commit in commits {
         let (epoch, sequence, owner) =
@@ -203,10 +208,19 @@ fn write_outcomes(session: &mut Session, commits: &[&Commit]) -> anyhow::Result<
         .flat_map(|commit| &commit.accounts)
         .map(|(id, name)| (&**id, &**name))
         .collect();
+    // By mail, one account's matches end on several servers. One order of locks keeps those from a deadlock.
+    let by_mail = commits.iter().filter(|it| it.mail.is_some()).flat_map(|it| &it.result);
+    let mut shared: Vec<&str> = by_mail.flat_map(|it| &it.players).map(|(id, _)| &**id).collect();
+    if !shared.is_empty() {
+        shared.extend(accounts.keys());
+        let sql = r#"SELECT 1 FROM accounts WHERE id = ANY($1) ORDER BY id COLLATE "C" FOR NO KEY UPDATE"#;
+        session.query(sql, &[&shared])?;
+    }
     let (ids, names): (Vec<&str>, Vec<&str>) = accounts.into_iter().unzip();
     let sql = "INSERT INTO accounts SELECT *, floor(extract(epoch FROM now())), floor(extract(epoch FROM now())) FROM unnest($1::text[], $2::text[])
         ON CONFLICT (id) DO UPDATE SET name = excluded.name, last_played = excluded.last_played";
     run_unless(session, ids.is_empty(), sql, &[&ids, &names])?;
+    commits.iter().try_for_each(|commit| mentions::write(&mut Translator(session), commit))?;
     let mut results = commits.iter().flat_map(|commit| &commit.result);
     results.try_for_each(|result| history::write(&mut Translator(session), result))
 }

@@ -10,7 +10,7 @@ use wego_protocol::BattleId;
 use super::Postgres;
 use crate::store::Sqlite;
 
-const TABLES: [(&str, &str); 19] = [
+const TABLES: [(&str, &str); 20] = [
     ("accounts", "id, name, created, last_played"),
     ("rooms", "id, opened, epoch, sequence, state, due, summary, listed"),
     ("logs", "room, sequence, bytes, progress"),
@@ -22,10 +22,11 @@ const TABLES: [(&str, &str); 19] = [
     ("set_aside", "subject, since, cause, document, log, progress"),
     ("mail_clock", "played, read_ms, outage_ended"),
     ("entries", "id, version, stage, mode, code, since_ms, document"),
-    ("mail_seats", "account, id, entry"),
+    ("mail_seats", "account, id, entry, is_over"),
     ("notices", "number, date, kind, account, battle, mode, round, deadline"),
     ("result_players", "account, finished_ms, battle"),
     ("unwanted_replays", "battle"),
+    ("mentions", "holder, account, is_killer"),
     ("ratings", "account, mode, rating, uncertainty, battles, wins"),
     ("chat", "room, date_us, account, name, seat, team, text, reported"),
     ("mutes", "account, other, name"),
@@ -33,7 +34,8 @@ const TABLES: [(&str, &str); 19] = [
 ];
 /// So many of them are always in the report. The others are if they have rows, and are no bookkeeping.
 const ALWAYS_COUNTED: usize = 8;
-const BOOKKEEPING: [&str; 4] = ["mail_clock", "mail_seats", "result_players", "unwanted_replays"];
+const BOOKKEEPING: [&str; 5] =
+    ["mail_clock", "mail_seats", "result_players", "unwanted_replays", "mentions"];
 
 /// All of it or nothing, into a database that no server has used. `describe` tells from a room's
 /// state whether it is a location, and whom it seats. Returns how many rows each table got.

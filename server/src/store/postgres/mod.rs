@@ -235,6 +235,14 @@ impl Store for Postgres {
         })
     }
 
+    fn rewrite_log_head(
+        &mut self,
+        room: BattleId,
+        rewrite: super::Rewrite<'_>,
+    ) -> anyhow::Result<()> {
+        self.link.transaction(|session| replays::rewrite_head(session, room, rewrite))
+    }
+
     fn holders_in(&mut self, location: &str) -> anyhow::Result<Vec<(String, Holder)>> {
         let sql = "SELECT key, document FROM holders WHERE location = $1 AND kind IN ('npc', 'corpse', 'container')";
         self.link.with(|session| holders(session, sql, &[&location]))?.into_iter().collect()

@@ -5,7 +5,7 @@ use wego_protocol::BattleId;
 
 use super::link::Session;
 use crate::settings::Retention;
-use crate::store::NewReplay;
+use crate::store::{NewReplay, Rewrite};
 
 /// In bytes. More could take longer than a statement may.
 const TRIMMED_AT_ONCE: i64 = 64 << 20;
@@ -76,6 +76,22 @@ pub(super) fn delete(session: &mut Session, battles: &[BattleId]) -> anyhow::Res
                DELETE FROM logs WHERE room = ANY(ARRAY(TABLE logged))";
     let battles: Vec<i64> = battles.iter().map(|battle| battle.0 as i64).collect();
     session.query(sql, &[&battles]).map(drop)
+}
+
+/// Any replay that was made of this log goes, and the log stays.
+pub(super) fn rewrite_head(
+    session: &mut Session,
+    room: BattleId,
+    rewrite: Rewrite<'_>,
+) -> anyhow::Result<()> {
+    let room = room.0 as i64;
+    let sql =
+        "SELECT sequence, bytes FROM logs WHERE room = $1 ORDER BY sequence LIMIT 1 FOR UPDATE";
+    let Some(head) = session.query(sql, &[&room])?.pop() else { return Ok(()) };
+    let sql = "WITH whole AS (DELETE FROM replays WHERE battle = $1),
+               logged AS (DELETE FROM logged_replays WHERE battle = $1)
+               UPDATE logs SET bytes = $3 WHERE room = $1 AND sequence = $2";
+    session.query(sql, &[&room, &head.get::<_, i64>(0), &rewrite(head.get(1))?]).map(drop)
 }
 
 /// Deletes the logs of these rooms, but for those that are replays.

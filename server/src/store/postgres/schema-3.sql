@@ -39,6 +39,7 @@ CREATE TABLE mail_seats (
     account text COLLATE "C" NOT NULL,
     id bigint NOT NULL,
     entry bigint NOT NULL,
+    is_over bigint NOT NULL,
     PRIMARY KEY (account, id)
 );
 CREATE INDEX mail_seats_by_id ON mail_seats (id);
@@ -72,6 +73,15 @@ CREATE INDEX results_by_account ON result_players (account, finished_ms, battle)
 
 -- Replays that name someone whose account is deleted, until they are deleted too.
 CREATE TABLE unwanted_replays (battle bigint PRIMARY KEY);
+
+-- The accounts that the last report of each character's death has named.
+CREATE TABLE mentions (
+    holder text NOT NULL,
+    account text COLLATE "C" NOT NULL,
+    is_killer bigint NOT NULL,
+    PRIMARY KEY (holder, account)
+);
+CREATE INDEX mentions_by_account ON mentions (account);
 
 CREATE TABLE ratings (
     account text COLLATE "C" NOT NULL,

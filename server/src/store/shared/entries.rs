@@ -134,7 +134,7 @@ pub(crate) fn save(sql: &mut dyn Sql, entry: &Entry) -> anyhow::Result<()> {
         values![*id, version + 1, stage.label(), mode, code.as_deref(), *since_ms, &document],
     )?;
     let accounts = list(company.members.iter().map(|member| &member.account));
-    let query = "INSERT INTO mail_seats SELECT value, CAST($1 AS bigint), $1 FROM each_of($2)";
+    let query = "INSERT INTO mail_seats SELECT value, CAST($1 AS bigint), $1, 0 FROM each_of($2)";
     sql.query(query, values![*id, &accounts]).map(drop)
 }
 

@@ -3,7 +3,7 @@
 use wego_protocol::BattleId;
 
 use super::history::{self, Details};
-use super::{entries, read_or_skip};
+use super::{entries, mail, mentions, read_or_skip};
 use crate::store::sql::{Sql, values};
 
 /// What stands in the place of his name.
@@ -24,8 +24,8 @@ const HIS_ROWS: [&str; 7] = [
 pub(in crate::store) fn erase(sql: &mut dyn Sql, account: &str) -> anyhow::Result<bool> {
     let mut was_named = entries::withdraw_all(sql, account)?;
     let query =
-        "UPDATE rooms SET due = 0 WHERE id IN (SELECT id FROM mail_seats WHERE account = $1)";
-    sql.query(query, values![account])?;
+        "UPDATE rooms SET due = $2 WHERE id IN (SELECT id FROM mail_seats WHERE account = $1)";
+    sql.query(query, values![account, mail::DUE_FOR_DELETION])?;
 
     let query = "SELECT battle, players, details FROM results
                  WHERE battle IN (SELECT battle FROM result_players WHERE account = $1) FOR UPDATE";
@@ -36,6 +36,7 @@ pub(in crate::store) fn erase(sql: &mut dyn Sql, account: &str) -> anyhow::Resul
         history::rewrite(sql, row.battle(0), &players, &details)?;
     }
 
+    mentions::erase(sql, account)?;
     for query in HIS_ROWS {
         was_named |= !sql.query(query, values![account])?.is_empty();
     }
@@ -70,4 +71,9 @@ pub(crate) fn unwanted_replays(sql: &mut dyn Sql, limit: u32) -> anyhow::Result<
 pub(crate) fn note_replays_deleted(sql: &mut dyn Sql, battles: &[BattleId]) -> anyhow::Result<()> {
     let query = "DELETE FROM unwanted_replays WHERE battle = $1";
     battles.iter().try_for_each(|battle| sql.query(query, values![*battle]).map(drop))
+}
+
+/// Every room writes its players' accounts as they come, so one that is missing has been deleted.
+pub(crate) fn is_deleted(sql: &mut dyn Sql, account: &str) -> anyhow::Result<bool> {
+    Ok(sql.query("SELECT 1 FROM accounts WHERE id = $1", values![account])?.is_empty())
 }

@@ -81,7 +81,7 @@ pub(in crate::store) fn write(sql: &mut dyn Sql, result: &BattleResult) -> anyho
         return Ok(());
     }
 
-    // Every room writes its players' accounts as they come, so one that is missing has been deleted.
+    // Those who are left out have been deleted.
     let kept = sql.query(
         "INSERT INTO result_players SELECT id, $1, $2 FROM accounts WHERE id IN (SELECT value FROM each_of($3))
          ON CONFLICT DO NOTHING RETURNING account",
@@ -91,6 +91,8 @@ pub(in crate::store) fn write(sql: &mut dyn Sql, result: &BattleResult) -> anyho
     let has_deleted = players.iter().any(|(account, _)| is_deleted(account));
     if has_deleted {
         erasure::blank_out(sql, *battle, (&mut players, &mut details), is_deleted)?;
+        // His rating has gone with him, so there is nothing to rate the others against.
+        details.iter_mut().for_each(|details| details.rated = false);
     }
     let rated = details.as_mut().filter(|details| details.rated);
     match rated {

@@ -13,6 +13,11 @@ use crate::store::{Commit, Penalty};
 /// Those that are over stay until he has seen their end, and do not count towards his limit.
 const MAX_LISTED: u32 = 1000;
 
+/// When a match is due that names a deleted account. If it is awake, it must be read anew.
+pub(crate) const DUE_FOR_DELETION: u64 = 0;
+/// When one is due that waits for nobody.
+pub(crate) const DUE_AT_ONCE: u64 = 1;
+
 /// What a commit of a match by mail adds.
 #[derive(Default)]
 pub(crate) struct MailCommit {
@@ -61,16 +66,15 @@ pub(in crate::store) fn write(sql: &mut dyn Sql, commit: &Commit) -> anyhow::Res
     let Some(mail) = &commit.mail else { return Ok(()) };
     mail.entries.iter().try_for_each(|(id, _)| entries::remove(sql, *id))?;
     for (account, entry) in &mail.seats {
-        let query = "INSERT INTO mail_seats VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+        let query = "INSERT INTO mail_seats VALUES ($1, $2, $3, 0) ON CONFLICT DO NOTHING";
         sql.query(query, values![account, commit.room, *entry])?;
     }
     mail.notices.iter().try_for_each(|notice| notices::add(sql, notice))?;
-    if commit.hands_over {
-        let query = "UPDATE rooms SET due = 0 WHERE id = $1 AND (SELECT count(*) FROM mail_seats WHERE id = $1) < $2";
-        sql.query(query, values![commit.room, mail.accounts])?;
-    }
-    // A match can outlast the time for which an idle guest is kept.
+    let query = "UPDATE rooms SET due = $3 WHERE id = $1 AND (SELECT count(*) FROM mail_seats WHERE id = $1) < $2";
+    sql.query(query, values![commit.room, mail.accounts, DUE_FOR_DELETION])?;
     if let Some(result) = &commit.result {
+        sql.query("UPDATE mail_seats SET is_over = 1 WHERE id = $1", values![commit.room])?;
+        // A match can outlast the time for which an idle guest is kept.
         let query = "UPDATE accounts SET last_played = $2 WHERE id IN (SELECT account FROM mail_seats WHERE id = $1)";
         sql.query(query, values![commit.room, result.finished_ms / 1000])?;
     }
@@ -87,11 +91,12 @@ pub(crate) fn members(sql: &mut dyn Sql, room: BattleId) -> anyhow::Result<Vec<S
     Ok(rows.iter().map(|row| row.text(0)).collect())
 }
 
-/// Those that are in his list.
+/// Those that are in his list. If there are too many, it is finished ones that are left out.
 pub(crate) fn of_account(sql: &mut dyn Sql, account: &str) -> anyhow::Result<Vec<Match>> {
     let query =
-        "SELECT rooms.id, entry, summary FROM mail_seats JOIN rooms ON rooms.id = mail_seats.id
-                 WHERE account = $1 LIMIT $2";
+        "SELECT rooms.id, entry, summary
+                 FROM (SELECT id, entry FROM mail_seats WHERE account = $1 ORDER BY is_over LIMIT $2) AS his
+                 JOIN rooms ON rooms.id = his.id";
     let rows = sql.query(query, values![account, MAX_LISTED])?;
     let all = rows.iter().filter_map(|row| {
         let summary: Summary = read_or_skip("rooms", row.maybe_text(2))?;

@@ -6,6 +6,7 @@ pub(crate) mod erasure;
 pub(crate) mod history;
 pub(crate) mod mail;
 pub(crate) mod mail_clock;
+pub(crate) mod mentions;
 pub(crate) mod mutes;
 pub(crate) mod notices;
 pub(crate) mod ratings;

@@ -30,11 +30,13 @@ pub(crate) struct Standing {
 macro_rules! select {
     ($rest:literal) => {
         concat!(
-            "SELECT account, rating, uncertainty, mode, battles, wins, (SELECT name FROM accounts WHERE id = account) FROM ratings ",
+            "SELECT account, rating, uncertainty, mode, battles, wins, (SELECT name FROM accounts WHERE id = account) FROM ",
             $rest
         )
     };
 }
+
+const OWN: &str = select!("ratings WHERE account = $1 AND mode = $2");
 
 fn rating(row: &Row) -> Rating {
     Rating { value: row.real(1), uncertainty: row.real(2) }
@@ -60,7 +62,7 @@ pub(super) fn apply(
     winner: Option<Team>,
     seats: &mut [SeatResult],
 ) -> anyhow::Result<()> {
-    // Writing the rows locks them, and doing so in one order keeps two servers from a deadlock.
+    // Writing the rows locks them.
     let Rating { value, uncertainty } = Rating::NEWCOMER;
     let rows = sql.query(
         "INSERT INTO ratings SELECT value, $2, $3, $4, 1, 0 FROM each_of($1) WHERE true ORDER BY value
@@ -90,21 +92,30 @@ pub(super) fn apply(
 }
 
 pub(crate) fn of(sql: &mut dyn Sql, account: &str, mode: &str) -> anyhow::Result<Rating> {
-    let rows = sql.query(select!("WHERE account = $1 AND mode = $2"), values![account, mode])?;
+    let rows = sql.query(OWN, values![account, mode])?;
     Ok(rows.first().map_or(Rating::NEWCOMER, rating))
 }
 
 /// In each mode in which he has played a rated battle.
 pub(crate) fn standings_of(sql: &mut dyn Sql, account: &str) -> anyhow::Result<Vec<Standing>> {
+    let rows = sql.query(select!("ratings WHERE account = $1 ORDER BY mode"), values![account])?;
+    rows.iter().map(|row| with_place(sql, row)).collect()
+}
+
+pub(crate) fn standing_in(
+    sql: &mut dyn Sql,
+    account: &str,
+    mode: &str,
+) -> anyhow::Result<Option<Standing>> {
+    sql.query(OWN, values![account, mode])?.first().map(|row| with_place(sql, row)).transpose()
+}
+
+fn with_place(sql: &mut dyn Sql, row: &Row) -> anyhow::Result<Standing> {
     let count = "SELECT count(*) FROM (SELECT 1 FROM ratings WHERE mode = $1 AND rating >= $2
                  AND (rating > $2 OR account < $3) LIMIT $4) AS better";
-    let mut standings = Vec::new();
-    for row in sql.query(select!("WHERE account = $1 ORDER BY mode"), values![account])? {
-        let better = sql.query(count, values![&row.text(3), row.real(1), account, MAX_PLACE])?;
-        let place = better[0].whole(0) as u32 + 1;
-        standings.push(standing(&row, (place <= MAX_PLACE).then_some(place)));
-    }
-    Ok(standings)
+    let better = sql.query(count, values![&row.text(3), row.real(1), &row.text(0), MAX_PLACE])?;
+    let place = better[0].whole(0) as u32 + 1;
+    Ok(standing(row, (place <= MAX_PLACE).then_some(place)))
 }
 
 /// Best first.
@@ -115,7 +126,9 @@ pub(crate) fn page(
     limit: u32,
 ) -> anyhow::Result<Vec<Standing>> {
     let skip = skip.min(MAX_PLACE);
-    let query = select!("WHERE mode = $1 ORDER BY rating DESC, account LIMIT $2 OFFSET $3");
+    // With no inner query, PostgreSQL would look up the name of each row that it skips.
+    let query = select!("(SELECT * FROM ratings WHERE mode = $1 ORDER BY rating DESC, account LIMIT $2 OFFSET $3) AS page
+         ORDER BY rating DESC, account");
     let rows = sql.query(query, values![mode, limit.min(MAX_PLACE - skip), skip])?;
     Ok((skip + 1..).zip(&rows).map(|(place, row)| standing(row, Some(place))).collect())
 }

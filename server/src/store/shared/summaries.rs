@@ -48,6 +48,10 @@ impl Summary {
         self.seats.iter().map(|(player, _)| player.clone()).collect()
     }
 
+    pub(crate) fn is_over_by_mail(&self) -> bool {
+        self.turn.as_ref().is_some_and(|turn| turn.deadline.is_none())
+    }
+
     pub(crate) fn seat_of(&self, account: &str) -> Option<Seat> {
         self.seats.iter().find(|(_, his)| his == account).map(|(player, _)| player.seat)
     }

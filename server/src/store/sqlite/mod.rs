@@ -23,7 +23,7 @@ use wego_protocol::{BattleId, ItemId};
 use self::checkpoints::{Checkpoints, log_bytes};
 use self::sql::Translator;
 use super::data_dir::{self, DATABASE};
-use super::shared::{history, mail};
+use super::shared::{history, mail, mentions};
 use super::sql::Work;
 use super::{Census, Commit, CommitCounter, Holder, NewReplay, Store, StoredRoom};
 use crate::disk::{self, Need};
@@ -292,6 +292,20 @@ impl Store for Sqlite {
         Ok(log(&self.connection, room)?)
     }
 
+    fn rewrite_log_head(
+        &mut self,
+        room: BattleId,
+        rewrite: super::Rewrite<'_>,
+    ) -> anyhow::Result<()> {
+        let sql = "SELECT rowid, bytes FROM logs WHERE room = ? ORDER BY sequence LIMIT 1";
+        let (row, head): (i64, Vec<u8>) =
+            self.connection
+                .query_row(sql, [room.0 as i64], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        let sql = "UPDATE logs SET bytes = ? WHERE rowid = ?";
+        self.connection.execute(sql, params![rewrite(&head)?, row])?;
+        Ok(())
+    }
+
     fn holders_in(&mut self, location: &str) -> anyhow::Result<Vec<(String, Holder)>> {
         let condition = "location = ? AND kind IN ('npc', 'corpse', 'container')";
         holders(&self.connection, condition, [location])?.into_iter().collect()
@@ -424,6 +438,7 @@ fn write(transaction: &Transaction<'_>, commit: &Commit) -> anyhow::Result<()> {
     }
     let sql = &mut Translator(transaction);
     commit.result.iter().try_for_each(|result| history::write(sql, result))?;
+    mentions::write(sql, commit)?;
     mail::write(sql, commit)
 }
 

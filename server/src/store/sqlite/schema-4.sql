@@ -36,6 +36,7 @@ CREATE TABLE mail_seats (
     account TEXT NOT NULL,
     id INTEGER NOT NULL,
     entry INTEGER NOT NULL,
+    is_over INTEGER NOT NULL,
     PRIMARY KEY (account, id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX mail_seats_by_id ON mail_seats (id);
@@ -68,6 +69,15 @@ CREATE INDEX results_by_account ON result_players (account, finished_ms, battle)
 
 -- Replays that name someone whose account is deleted, until they are deleted too.
 CREATE TABLE unwanted_replays (battle INTEGER PRIMARY KEY) STRICT;
+
+-- The accounts that the last report of each character's death has named.
+CREATE TABLE mentions (
+    holder TEXT NOT NULL,
+    account TEXT NOT NULL,
+    is_killer INTEGER NOT NULL,
+    PRIMARY KEY (holder, account)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX mentions_by_account ON mentions (account);
 
 CREATE TABLE ratings (
     account TEXT NOT NULL,

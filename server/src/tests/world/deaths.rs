@@ -4,6 +4,7 @@ use wego_protocol::world::{Death, Killer, Loss, Report};
 use wego_protocol::{EventKind, Facing, Presence};
 
 use super::*;
+use crate::store::Records;
 
 const HOUR_MS: u64 = 3_600_000;
 
@@ -171,4 +172,31 @@ fn after_the_map_has_changed_the_report_comes_without_its_round() {
     stage.run(10_000);
     let report = stage.report(1);
     assert_eq!((report.round, report.blow.by), (None, Killer::Player("p0".into())));
+}
+
+#[test]
+fn a_deleted_account_is_taken_out_of_the_reports_that_name_it() {
+    for (deleted, killer, has_round) in
+        [(0, "Deleted player", false), (2, "p0", false), (3, "p0", true)]
+    {
+        let settings =
+            ["items.weapons.rifle.damage=60", "fire.critical_damage=100", "fire.zones={head=0}"];
+        let mut stage = world(3, &settings);
+        (0..3).for_each(|client| stage.go_on(client, (2 + client as u16, 1)));
+        let stranger = stage.join("p3");
+        stage.ask(stranger, Request::EnterWorld);
+        stage.act(1, &[Order::Turn { facing: Facing::E }]);
+        stage.act(1, &[Order::Turn { facing: Facing::W }]);
+        stage.act(0, &[stage.shot_at(1)]);
+        let shot = stage.shot_at(1);
+        stage.ask(1, Request::Leave);
+        stage.fight(&[(0, &[shot]), (2, &[])]);
+        let account = stage.account(deleted);
+        assert_eq!(stage.store.delete_accounts(std::slice::from_ref(&account)).unwrap(), 1);
+        assert_eq!(stage.count(&format!("mentions WHERE account = '{account}'")), 0);
+
+        stage.ask(1, Request::EnterWorld);
+        let Report { blow, round, .. } = stage.report(1);
+        assert_eq!((blow.by, round.is_some()), (Killer::Player(killer.into()), has_round));
+    }
 }
