@@ -30,9 +30,9 @@ pub fn compare() -> anyhow::Result<()> {
     let [first, second] = played;
     let played = [("ann", first?), ("cal", second?)];
     stop(server)?;
-    let few = measure(&store, &played)?;
+    let few = measure(&store, &played, PLAYED)?;
     let bytes = store.fill(played[0].1[0])?;
-    let many = measure(&store, &played)?;
+    let many = measure(&store, &played, MILLION)?;
 
     let slowest = |it: &Figures| it.open_ms.iter().copied().fold(0.0, f64::max);
     let typical = |it: &Figures| median(it.open_ms.clone());
@@ -48,7 +48,7 @@ pub fn compare() -> anyhow::Result<()> {
     Ok(())
 }
 
-fn measure(store: &Store, played: &[(&str, Vec<BattleId>)]) -> anyhow::Result<Figures> {
+fn measure(store: &Store, played: &[(&str, Vec<BattleId>)], count: u32) -> anyhow::Result<Figures> {
     store.empty_cache()?;
     let started = Instant::now();
     let server = store.serve()?;
@@ -67,7 +67,7 @@ fn measure(store: &Store, played: &[(&str, Vec<BattleId>)]) -> anyhow::Result<Fi
     sleep(Duration::from_secs(45).saturating_sub(started.elapsed()));
     let (resident_kb, [counted]) =
         (server.process.resident_kb()?, server.metrics(["wego_mail_matches"])?);
-    ensure!([PLAYED, MILLION].contains(&(counted as u32)), "the server counts {counted} matches");
+    ensure!(counted as u32 == count, "the server counts {counted} matches");
     stop(server).map(|()| Figures { start_ms, resident_kb, open_ms })
 }
 
@@ -183,7 +183,7 @@ impl Store {
              {copies} INSERT INTO logs (room, sequence, bytes, progress)
              SELECT copy, sequence, bytes, progress FROM copies CROSS JOIN logs WHERE room = {model};
              {copies} INSERT INTO mail_seats
-             SELECT account || (n / 20), copy, copy FROM copies CROSS JOIN mail_seats WHERE id = {model};"
+             SELECT account || (n / 20), copy, copy, 0 FROM copies CROSS JOIN mail_seats WHERE id = {model};"
         ))?;
         if self.url.is_none() {
             return Ok(self.file().metadata()?.len() as f64);

@@ -4,6 +4,8 @@ use std::process::Command;
 use std::thread::sleep;
 use std::time::Duration;
 
+use anyhow::ensure;
+
 use crate::process::{Server, sibling};
 use crate::row;
 use crate::swarm::Swarm;
@@ -39,16 +41,18 @@ pub fn compare() -> anyhow::Result<()> {
 
 /// Two bots play one duel after another, so that there is only ever one to watch.
 fn measure(is_watched: bool) -> anyhow::Result<[f64; 5]> {
-    let server = Server::start(&["round.playback_ms=0"])?;
+    // Their ratings drift apart, and must not keep them waiting.
+    let server = Server::start(&["round.playback_ms=0", "modes.ranked.rating_window=10000"])?;
     let swarm = |name: &str| {
         Swarm::start(&sibling("wego-bots")?, &server, &[&format!("--script={FOLDER}/{name}.toml")])
     };
     let crowd = is_watched.then(|| swarm("crowd")).transpose()?;
     // The crowd shares a core with the players, and must not hold them up there.
     if let Some(crowd) = &crowd {
-        Command::new("chrt")
+        let chrt = Command::new("chrt")
             .args(["--idle", "--all-tasks", "--pid", "0", &crowd.process.0.id().to_string()])
             .status()?;
+        ensure!(chrt.success(), "chrt failed");
     }
     sleep(Duration::from_secs(5));
     let (players, mut peak) = (swarm("players")?, 0.0_f64);
@@ -56,6 +60,7 @@ fn measure(is_watched: bool) -> anyhow::Result<[f64; 5]> {
         sleep(Duration::from_secs(1));
         peak = peak.max(server.metrics(["wego_spectators"])?[0]);
     }
+    ensure!(!is_watched || peak == 1000.0, "only {peak} watched at once");
     let report = players.report()?;
     let shown = crowd.map_or(Ok(0.0), |crowd| crowd.report()?.number("/rounds_watched"))?;
     let [p50, p99, plans] =
