@@ -124,6 +124,33 @@ test("the rounds that he missed by mail are played one after another", async (t)
   assert.deepEqual((await ann.page.evaluate("[...shown]")).slice(0, 3), [1, 2, 3]);
 });
 
+test("a match by mail that a gateway opens again shows its chat once", async (t) => {
+  const server = await startServer(t, GAME, SETTINGS);
+  const [{ page }, bob] = await Promise.all([startGateway(t, server), startPuppet(t, server, "Bob")]);
+  const keepSocket = () => {
+    const { send } = WebSocket.prototype;
+    WebSocket.prototype.send = function (text) {
+      window.socket = this;
+      send.call(this, text);
+    };
+  };
+  const ann = await openPage(t, page, { prepare: (it) => it.addInitScript(keepSocket) });
+  await bob.command("quick_match", { mode: "letters" });
+  await ann.press(/^Letters/);
+  await ann.press("Quick match");
+  await Promise.all([ann.planning(1), planned(bob, 1)]);
+  await bob.command("chat", { text: "first" });
+  await ann.press(/^Chat/);
+  await ann.shows("#chat-lines", "first");
+  await ann.page.evaluate("window.socket.close()");
+  await bob.command("chat", { text: "second" });
+  await ann.shows("#chat-lines", "second");
+  assert.deepEqual(await ann.page.locator("#chat-lines li:not(.notice)").allTextContents(), [
+    "Bob: first",
+    "Bob: second",
+  ]);
+});
+
 test("a spectator sees the whole field late or a side that lets him, and keeps his place at a gateway", async (t) => {
   const server = await startServer(t, GAME, SETTINGS);
   const [eve, ...players] = await Promise.all([
