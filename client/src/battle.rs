@@ -308,7 +308,9 @@ impl Battle {
         let Intent { plan, ready, resigned, .. } = &self.intent;
         let held = self.standing.as_ref().map(|(_, plan)| plan);
         let is_ready = self.ready.contains(&self.briefing.seat);
+        let is_out = self.roll.out.iter().any(|(seat, _)| *seat == self.briefing.seat);
         self.reconnecting
+            && !is_out
             && (*resigned
                 || plan.is_some() && plan.as_ref() != held
                 || ready.is_some_and(|it| it != is_ready))

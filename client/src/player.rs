@@ -394,7 +394,8 @@ impl Player {
         }
         let request = request?;
         self.check_nothing_is_unsent()?;
-        (self.battle, self.put_away) = (None, visited.filter(|it| !request.may_lead_to(*it)));
+        let is_shown = self.battle.take().is_some();
+        self.put_away = visited.filter(|it| !request.may_lead_to(*it, is_shown));
         self.squad = squad.unwrap_or_default();
         self.seat_request = Some(request);
         self.transmit_seat_request();

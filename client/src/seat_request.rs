@@ -103,10 +103,14 @@ impl SeatRequest {
         }
     }
 
-    /// Whether its answer can be this match or entry. An entry's id or code also opens its match.
-    pub(crate) fn may_lead_to(&self, visit: BattleId) -> bool {
-        matches!(self.message, ClientMessage::OpenMatch { .. } | ClientMessage::JoinRoom { .. })
-            || self.visited() == Some(visit)
+    /// Whether its answer can be what he has before him. A code can name that entry, and the id of an
+    /// entry opens the match that `is_shown` already.
+    pub(crate) fn may_lead_to(&self, visit: BattleId, is_shown: bool) -> bool {
+        match self.message {
+            ClientMessage::JoinRoom { .. } => true,
+            ClientMessage::OpenMatch { .. } if is_shown => true,
+            _ => self.visited() == Some(visit),
+        }
     }
 
     pub(crate) fn kind(&self) -> u8 {

@@ -17,6 +17,8 @@ const ARENAS_PER_TICK: u32 = 200;
 const LEAST_SHARE: usize = 10;
 /// How long after asking a location to go this server will not take it back.
 const HANDOVER_MS: u64 = 2000;
+/// With less left, a server can be removed by another before this one has had two more ticks.
+const LEASE_OF_THE_DYING: Duration = Duration::from_millis(3 * TICK_MS);
 
 pub(super) struct Takeover {
     lease: Duration,
@@ -92,8 +94,13 @@ impl Takeover {
         let late = store.membership().late_members(LEASE_OF_THE_LIVING)?;
         let is_alive = |it: &&LocationOwner| it.owner.is_some_and(|owner| !late.contains(&owner));
         let locations = locations.iter().filter(is_alive).filter_map(address).collect();
-        let is_any_late = members.iter().any(|member| late.contains(&member.id));
-        Ok(Share { take, keep, hand_over, peers: Peers { locations, members, is_any_late } })
+        let dying = if late.is_empty() {
+            late
+        } else {
+            store.membership().late_members(LEASE_OF_THE_DYING)?
+        };
+        let is_any_dying = members.iter().any(|member| dying.contains(&member.id));
+        Ok(Share { take, keep, hand_over, peers: Peers { locations, members, is_any_dying } })
     }
 
     /// Each server that hosts locations takes them up to an even share. Returns those to take,

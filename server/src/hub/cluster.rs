@@ -42,8 +42,8 @@ pub(crate) struct Peers {
     pub(crate) members: Vec<Member>,
     /// Where their locations are.
     pub(crate) locations: BTreeMap<BattleId, SocketAddr>,
-    /// Whether one of them is overdue with its lease, and so may be dead.
-    pub(crate) is_any_late: bool,
+    /// Whether the lease of one of them is about to run out.
+    pub(crate) is_any_dying: bool,
 }
 
 /// A question for the database. The hub is given it back with its answer.

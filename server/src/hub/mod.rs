@@ -705,7 +705,7 @@ impl Hub {
     pub(crate) fn set_peers(&mut self, peers: Peers) {
         // Another server can free a dead one's matches before this one sees that it has gone.
         let has_gone = |old: &Member| peers.members.iter().all(|new| new.id != old.id);
-        if peers.is_any_late || self.peers().iter().any(has_gone) {
+        if peers.is_any_dying || self.peers().iter().any(has_gone) {
             self.lookout.note_interruption();
         }
         self.cluster.set_peers(peers);

@@ -25,8 +25,8 @@ pub(super) struct Reach {
     cut_off_until: Moment,
     /// Moves the sample on.
     turn: usize,
-    /// Nobody has been heard since it was last cut off.
-    is_deserted: bool,
+    /// Since when nobody at all has been heard, if that began with being cut off.
+    deserted_since: Option<Moment>,
 }
 
 enum State {
@@ -61,7 +61,13 @@ fn count_sources(listener: &Listener, peers: &[PeerId], since: Moment) -> (usize
 impl Reach {
     pub(super) fn new() -> Self {
         let state = State::Sampling(Vec::new(), Moment(0));
-        Self { state, next_look: Moment(0), cut_off_until: Moment(0), turn: 0, is_deserted: false }
+        Self {
+            state,
+            next_look: Moment(0),
+            cut_off_until: Moment(0),
+            turn: 0,
+            deserted_since: None,
+        }
     }
 
     /// In the past, unless players cannot reach this server.
@@ -71,16 +77,17 @@ impl Reach {
 
     /// Unlike the wait of live rooms, this lasts for as long as nobody at all comes back.
     pub(super) fn is_unreached(&self, now: Moment) -> bool {
-        self.is_deserted || self.cut_off_until > now
+        self.deserted_since.is_some() || self.cut_off_until > now
     }
 
     pub(super) fn note_login(&mut self) {
-        self.is_deserted = false;
+        self.deserted_since = None;
     }
 
     pub(super) fn next_deadline(&self, sessions: usize) -> Moment {
         let is_calm = matches!(&self.state, State::Sampling(asked, _) if asked.is_empty());
-        if is_calm && sessions < MANY { Moment::NEVER } else { self.next_look }
+        let may_be_back = self.deserted_since.is_some() && sessions > 0;
+        if is_calm && sessions < MANY && !may_be_back { Moment::NEVER } else { self.next_look }
     }
 
     /// `peers` are the sessions that are logged in. `wait_ms` is how long players are waited for.
@@ -92,6 +99,7 @@ impl Reach {
         wait_ms: u32,
     ) {
         self.next_look = now + ANSWER_MS;
+        self.deserted_since.take_if(|since| count_sources(listener, peers, *since).1 > 0);
         match self.state {
             State::Sampling(ref asked, since) => {
                 let is_silent =
@@ -114,14 +122,13 @@ impl Reach {
                     gauge!(names::CUT_OFF).set(1);
                     let needed = if are_most_silent { all.div_ceil(2) } else { 1 };
                     self.cut_off_until = now + wait_ms.into();
+                    self.deserted_since = (heard == 0).then_some(since);
                     return self.state = State::CutOff { since, needed };
                 }
             }
             State::CutOff { since, needed } => {
                 let recently = since.max(Moment(now - Moment(QUIET_MS)));
-                let (_, heard) = count_sources(listener, peers, recently);
-                self.is_deserted = heard == 0;
-                if heard >= needed {
+                if count_sources(listener, peers, recently).1 >= needed {
                     tracing::info!("players can reach this server again");
                     self.cut_off_until = Moment(0);
                 } else if self.cut_off_until <= now {

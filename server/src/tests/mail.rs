@@ -506,3 +506,26 @@ fn nobody_is_shown_as_waiting_for_one_who_has_resigned() {
     let listed = lists(&mut stage, clients[0]).0.remove(0);
     assert!(listed.round == 2 && listed.not_ready.len() == 2 && !listed.not_ready.contains(&seat));
 }
+
+#[test]
+fn an_outage_that_a_worker_learns_of_late_holds_up_no_deadline() {
+    let (mut stage, battle) = started();
+    stage.run(HOUR - 10_000);
+    stage.rooms.after_outage(stage.now, Moment(0));
+    stage.run(15_000);
+    assert!(standing(&mut stage).0 == 2 && !stage.hub.is_running(battle));
+}
+
+#[test]
+fn sessions_that_outlast_a_broken_network_start_the_clock_again() {
+    let mut stage =
+        Stage::of_modes(&[("mail", MAIL)], &["cut_off_ms=1000", "net.timeout_ms=30000"]);
+    let crowd: Vec<usize> = (0..20).map(|number| stage.join(&format!("p{number}"))).collect();
+    stage.network.weather.loss = 1000;
+    stage.run(6000);
+    stage.network.weather.loss = 0;
+    crowd[..2].iter().for_each(|client| stage.ask(*client, Request::quick_match("mail")));
+    stage.run(10_000);
+    assert!(crowd.iter().all(|client| stage.farewells(*client).is_empty()));
+    assert!(stage.battle(0).is_by_mail());
+}

@@ -261,3 +261,12 @@ fn a_match_by_mail_that_is_over_cannot_be_watched() {
     let eve = watch(&mut stage, "eve", battle, None);
     assert_eq!(stage.refusals(eve), [Reason::UNKNOWN_BATTLE]);
 }
+
+#[test]
+fn the_spectators_of_a_player_who_leaves_a_duel_see_its_end() {
+    let (mut stage, battle) = duel(OPEN, &[]);
+    stage.ask(ANN, Request::AllowWatching(true));
+    let eve = watch(&mut stage, "eve", battle, Some(1));
+    stage.ask(ANN, Request::Leave);
+    assert!(stage.clients[eve].notices.iter().any(|it| matches!(it, Notice::Ended { .. })));
+}

@@ -136,8 +136,10 @@ impl Gallery {
     }
 
     pub(super) fn after_round(&mut self, round: &Round, preamble: &Preamble, room: &mut RoomCore) {
-        // The last who gave leave on a side may have left.
-        self.dismiss_from_closed_sides(room);
+        // The last who gave leave on a side may have left. If that ends the battle, they see the end.
+        if round.outcome.is_none() {
+            self.dismiss_from_closed_sides(room);
+        }
         self.briefings.clear();
         for dispatch in &round.dispatches {
             let Some(told) = self.sides.get_mut(&dispatch.team) else { continue };

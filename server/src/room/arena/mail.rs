@@ -17,6 +17,8 @@ use crate::store::shared::summaries::Turn;
 
 /// How long a match that is over waits for its players to see the end.
 const ENDING_KEPT_MS: u64 = 14 * 86_400_000;
+/// How long a worker takes to get through what has queued up during an outage.
+const QUEUED_MS: u64 = 1000;
 
 pub(super) struct Mail {
     clock: MailClock,
@@ -88,7 +90,12 @@ impl Mail {
     }
 
     /// Gives the players their plans back.
-    pub(super) fn resume(saved: SavedMail, clock: MailClock, room: &mut RoomCore) -> Self {
+    pub(super) fn resume(
+        now: Moment,
+        saved: SavedMail,
+        clock: MailClock,
+        room: &mut RoomCore,
+    ) -> Self {
         for MailSeat { seat, plan, ready, .. } in &saved.seats {
             let Some(player) = room.players.get_mut(*seat) else { continue };
             // Only another version of the simulation can refuse it, and then it is his turn again.
@@ -105,7 +112,9 @@ impl Mail {
         };
         mail.turn = Some(mail.describe(room, room.battle.outcome().is_none()));
         mail.set_clock(clock, room);
-        if let Some(ended) = clock.doubted_at.max(room.settings.last_outage) {
+        // The order to wake it may have waited out an outage, with the clock as it was before that.
+        let just_ended = room.settings.last_outage.filter(|ended| now - *ended < QUEUED_MS);
+        if let Some(ended) = clock.doubted_at.max(just_ended) {
             mail.after_outage(ended, room);
         }
         mail

@@ -300,6 +300,7 @@ impl Arena {
         };
         let mail = match saved.mail {
             Some(mail) => Some(Mail::resume(
+                now,
                 mail,
                 stored.mail_clock.context("the mail clock is unknown")?,
                 &mut core,
