@@ -131,7 +131,12 @@ impl Battle {
 
     /// Whether he has given up, or has been put out, and only watches.
     pub fn has_resigned(&self) -> bool {
-        self.intent.resigned || self.roll.out.iter().any(|(seat, _)| *seat == self.briefing.seat)
+        self.intent.resigned || self.is_out()
+    }
+
+    /// As the server has said.
+    fn is_out(&self) -> bool {
+        self.roll.out.iter().any(|(seat, _)| *seat == self.briefing.seat)
     }
 
     /// How many more rounds without damage end the battle, once one such round has passed.
@@ -308,9 +313,8 @@ impl Battle {
         let Intent { plan, ready, resigned, .. } = &self.intent;
         let held = self.standing.as_ref().map(|(_, plan)| plan);
         let is_ready = self.ready.contains(&self.briefing.seat);
-        let is_out = self.roll.out.iter().any(|(seat, _)| *seat == self.briefing.seat);
         self.reconnecting
-            && !is_out
+            && !self.is_out()
             && (*resigned
                 || plan.is_some() && plan.as_ref() != held
                 || ready.is_some_and(|it| it != is_ready))

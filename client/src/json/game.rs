@@ -200,7 +200,7 @@ impl Game {
                 self.connection.note_loss(Loss { reason, retrying, server, ban, new_key })
             }
             Notice::Queued { mode, fills_at, entry } => {
-                self.battle.take_if(|shown| shown.battle().is_a_visit() && !shown.is_over());
+                self.drop_overtaken_visit();
                 self.lobby.queued(mode, fills_at, entry)
             }
             Notice::Picks { picks, invited, entry } => {
@@ -218,7 +218,7 @@ impl Game {
                 self.endings.note_missed(&debrief, shown.as_ref().map(ShownBattle::battle))
             }
             Notice::Waiting(room) => {
-                self.battle.take_if(|shown| shown.battle().is_a_visit() && !shown.is_over());
+                self.drop_overtaken_visit();
                 self.endings.drop_offer();
                 self.lobby.in_room(room)
             }
@@ -282,6 +282,11 @@ impl Game {
             Notice::Announcement { text } => Event::Announcement { text },
             notice => self.battle_event(notice, battle)?,
         })
+    }
+
+    /// As the SDK does, on hearing that he waits elsewhere. An ending stays on show.
+    fn drop_overtaken_visit(&mut self) {
+        self.battle.take_if(|shown| shown.battle().is_a_visit() && !shown.is_over());
     }
 
     /// The shown battle hears of each of these first.

@@ -268,13 +268,11 @@ impl Visits {
             }
         }
         for battle in std::mem::take(&mut self.unvisited) {
-            let Some(roster) = at.lobby.arenas().rosters().get(&battle).filter(|it| it.by_mail)
-            else {
-                continue;
-            };
-            let is_there =
-                |account: &Arc<str>| at.lobby.accounts().place_of(account).room() == Some(battle);
-            if at.audiences.size(battle) == 0 && !roster.accounts.iter().any(is_there) {
+            let by_mail = at.lobby.arenas().rosters().get(&battle).is_some_and(|it| it.by_mail);
+            if by_mail
+                && at.audiences.size(battle) == 0
+                && players_in(battle, at.lobby).next().is_none()
+            {
                 at.lobby.put_to_sleep(battle);
             }
         }
@@ -484,11 +482,17 @@ fn posting(account: &Arc<str>, at: &Grounds<'_>) -> Option<Posting> {
 
 /// The match then goes to sleep. Their clients ask for it again, and so have it read anew.
 pub(super) fn send_visitors_away(battle: BattleId, at: &mut Grounds<'_>) {
-    let Some(roster) = at.lobby.arenas().rosters().get(&battle) else { return };
-    let is_there = |it: &&Arc<str>| at.lobby.accounts().place_of(it).room() == Some(battle);
-    let mut visitors = at.audiences.accounts(battle);
-    visitors.extend(roster.accounts.iter().filter(is_there).cloned());
-    visitors.iter().for_each(|account| at.lobby.send_away(account, None));
+    if at.lobby.arenas().rosters().contains_key(&battle) {
+        let mut visitors = at.audiences.accounts(battle);
+        visitors.extend(players_in(battle, at.lobby).cloned());
+        visitors.iter().for_each(|account| at.lobby.send_away(account, None));
+    }
+}
+
+/// Those who have it open on this server.
+fn players_in(battle: BattleId, lobby: &Lobby) -> impl Iterator<Item = &Arc<str>> {
+    let seated = lobby.arenas().rosters().get(&battle).into_iter().flat_map(|it| &it.accounts);
+    seated.filter(move |account| lobby.accounts().place_of(account).room() == Some(battle))
 }
 
 pub(super) fn tell_list(account: &str, overview: &Overview, at: &mut Grounds<'_>) {

@@ -24,7 +24,7 @@ pub(crate) struct RoomSettings {
     pub(super) shares_store: bool,
     /// In the past, unless most players cannot reach this server. Until then they are waited for.
     cut_off_until: Moment,
-    /// When its worker last learned of one.
+    /// When its worker last learned of an outage.
     pub(super) last_outage: Option<Moment>,
 }
 

@@ -32,10 +32,7 @@ fn quit(stage: &mut Stage, client: usize) {
 }
 
 fn private_room(stage: &mut Stage, owner: usize, mode: &str) -> Request {
-    stage.ask(owner, Request::CreateRoom { mode: mode.into(), squad: String::new() });
-    let code = stage
-        .heard(owner, |it| if let Notice::Waiting(room) = it { Some(room.code) } else { None });
-    Request::JoinRoom { code: code[0].clone(), squad: String::new(), team: None }
+    Request::JoinRoom { code: stage.open_room(owner, mode), squad: String::new(), team: None }
 }
 
 /// Ann is connected, and Bob is not. Returns their accounts.

@@ -162,20 +162,22 @@ fn the_nearest_rating_is_paired_and_a_far_one_once_the_window_has_widened() {
     assert_eq!(opponents(&stage)[1], "p3");
 }
 
+/// In a private room for doubles.
+fn gather(stage: &mut Stage, owner: usize, friends: &[usize]) {
+    let code = stage.open_room(owner, "doubles");
+    for friend in friends {
+        stage.ask(
+            *friend,
+            Request::JoinRoom { code: code.clone(), squad: String::new(), team: None },
+        );
+    }
+}
+
 #[test]
 fn a_party_stays_on_one_team_through_a_restart_and_the_rest_are_balanced() {
     let mut stage = stage(&[]);
     let [ann, bob, cal, dan] = ["ann", "bob", "cal", "dan"].map(|name| stage.join(name));
-    stage.ask(ann, Request::CreateRoom { mode: "doubles".into(), squad: String::new() });
-    let code = stage
-        .heard(ann, |it| if let Notice::Waiting(room) = it { Some(room.code) } else { None })
-        .remove(0);
-    for friend in [bob, cal] {
-        stage.ask(
-            friend,
-            Request::JoinRoom { code: code.clone(), squad: String::new(), team: None },
-        );
-    }
+    gather(&mut stage, ann, &[bob, cal]);
     stage.ask(ann, Request::QueueParty);
     assert_eq!(stage.refusals(ann), [Reason::TEAM_FULL]);
     stage.ask(cal, Request::Cancel);
@@ -197,11 +199,7 @@ fn a_party_stays_on_one_team_through_a_restart_and_the_rest_are_balanced() {
 fn one_who_leaves_a_room_as_it_is_queued_can_ask_for_another_seat() {
     let mut stage = stage(&[]);
     let [ann, bob] = ["ann", "bob"].map(|name| stage.join(name));
-    stage.ask(ann, Request::CreateRoom { mode: "doubles".into(), squad: String::new() });
-    let code = stage
-        .heard(ann, |it| if let Notice::Waiting(room) = it { Some(room.code) } else { None })
-        .remove(0);
-    stage.ask(bob, Request::JoinRoom { code, squad: String::new(), team: None });
+    gather(&mut stage, ann, &[bob]);
     stage.clients[ann].player.send(Request::QueueParty).unwrap();
     stage.ask(bob, Request::Cancel);
     assert!(stage.clients[bob].notices.iter().any(|it| matches!(it, Notice::Queued { .. })));
@@ -260,11 +258,7 @@ fn an_arranged_match_has_its_map_spawns_key_and_fates_and_can_be_called_off() {
 fn a_party_that_has_waited_long_still_waits_a_moment_for_one_who_drops_out() {
     let mut stage = stage(&[]);
     let [ann, bob] = ["ann", "bob"].map(|name| stage.join(name));
-    stage.ask(ann, Request::CreateRoom { mode: "doubles".into(), squad: String::new() });
-    let code = stage
-        .heard(ann, |it| if let Notice::Waiting(room) = it { Some(room.code) } else { None })
-        .remove(0);
-    stage.ask(bob, Request::JoinRoom { code, squad: String::new(), team: None });
+    gather(&mut stage, ann, &[bob]);
     stage.ask(ann, Request::QueueParty);
     stage.run(20_000);
     let others = ["cal", "dan", "eve"].map(|name| stage.join(name));

@@ -246,19 +246,12 @@ fn he_has_fifty_beside_his_live_one_and_switches_between_them() {
     assert_eq!(stage.refusals(cal), [Reason::UNKNOWN_BATTLE]);
 }
 
-fn code_of(stage: &mut Stage, client: usize) -> String {
-    stage
-        .heard(client, |it| if let Notice::Waiting(room) = it { Some(room.code) } else { None })
-        .pop()
-        .unwrap()
-}
-
 #[test]
 fn a_challenge_waits_for_its_answer_and_is_not_rated() {
     let mut stage = stage();
     let ann = stage.join("ann");
     stage.ask(ann, Request::CreateRoom { mode: "mail".into(), squad: "raiders".into() });
-    let code = code_of(&mut stage, ann).to_lowercase();
+    let code = stage.room_code(ann).to_lowercase();
     stage.quit(ann);
     stage.crash(HOUR);
     let bob = stage.join("bob");
@@ -283,7 +276,7 @@ fn friends_queue_by_mail_as_one_team_and_the_computer_plays_by_mail_too() {
     let [ann, bob, cal, dan] = ["ann", "bob", "cal", "dan"].map(|name| stage.join(name));
     stage.ask(cal, Request::quick_match("doubles"));
     stage.ask(ann, Request::CreateRoom { mode: "doubles".into(), squad: String::new() });
-    let code = code_of(&mut stage, ann);
+    let code = stage.room_code(ann);
     stage.ask(bob, Request::JoinRoom { code, squad: String::new(), team: None });
     stage.ask(bob, Request::QueueParty);
     assert_eq!(stage.refusals(bob), [Reason::NOT_OWNER]);
@@ -414,9 +407,9 @@ fn what_he_has_before_him_opens_again_by_its_entry_or_its_code() {
     assert_eq!(stage.battle(ann).briefing().battle, stage.battle(bob).briefing().battle);
 
     stage.ask(ann, Request::CreateRoom { mode: "mail".into(), squad: String::new() });
-    let code = code_of(&mut stage, ann);
+    let code = stage.room_code(ann);
     stage.ask(ann, Request::JoinRoom { code: code.clone(), squad: String::new(), team: None });
-    assert_eq!(code_of(&mut stage, ann), code);
+    assert_eq!(stage.room_code(ann), code);
 }
 
 #[test]

@@ -6,13 +6,6 @@ use wego_protocol::{Reason, Seat, Team};
 
 use super::stage::Stage;
 
-fn open_room(stage: &mut Stage, client: usize, mode: &str) -> String {
-    stage.ask(client, Request::CreateRoom { mode: mode.into(), squad: String::new() });
-    stage
-        .heard(client, |it| if let Notice::Waiting(room) = it { Some(room.code) } else { None })
-        .remove(0)
-}
-
 fn picks(stage: &mut Stage, client: usize) -> Vec<(Seat, String, bool)> {
     let told = stage
         .heard(client, |it| if let Notice::Picks { picks, .. } = it { Some(picks) } else { None });
@@ -65,7 +58,7 @@ fn the_queue_says_when_the_computer_fills_in() {
 fn a_full_room_waits_for_a_visitor_who_picks_his_squad_and_a_code_may_have_spaces() {
     let mut stage = Stage::new(&[]);
     let [ann, bob] = ["ann", "bob"].map(|name| stage.join(name));
-    let code = open_room(&mut stage, ann, "duel");
+    let code = stage.open_room(ann, "duel");
     let code = format!("{} {}", &code[..3], &code[3..]);
     stage.ask(bob, Request::VisitRoom { code, squad: String::new(), team: None });
     stage.ask(bob, choose(None, "raiders", None));
@@ -82,7 +75,7 @@ fn a_member_changes_team_and_a_refused_choice_changes_nothing() {
     let mut stage = Stage::new(&[]);
     let [ann, bob, cal] = ["ann", "bob", "cal"].map(|name| stage.join(name));
     stage.ask(cal, choose(Some(1), "", None));
-    let code = open_room(&mut stage, ann, "doubles");
+    let code = stage.open_room(ann, "doubles");
     let join = || Request::JoinRoom { code: code.clone(), squad: String::new(), team: None };
     stage.ask(bob, join());
     stage.ask(bob, choose(Some(1), "", None));

@@ -281,6 +281,18 @@ impl Stage {
         self.clients[client].notices.drain(..).filter_map(pick).collect()
     }
 
+    /// Returns its code.
+    pub(super) fn open_room(&mut self, client: usize, mode: &str) -> String {
+        self.ask(client, Request::CreateRoom { mode: mode.into(), squad: String::new() });
+        self.room_code(client)
+    }
+
+    /// Of the room that he was last told he waits in.
+    pub(super) fn room_code(&mut self, client: usize) -> String {
+        let code = |notice| if let Notice::Waiting(room) = notice { Some(room.code) } else { None };
+        self.heard(client, code).pop().expect("he waits in no room")
+    }
+
     pub(super) fn refusals(&mut self, client: usize) -> Vec<Reason> {
         self.heard(client, |notice| {
             if let Notice::Refused { refusal, .. } = notice { Some(refusal.reason) } else { None }

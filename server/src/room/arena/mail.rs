@@ -6,6 +6,7 @@ use wego_protocol::lobby::Departure;
 use wego_protocol::net::Moment;
 use wego_protocol::{BattleId, Plan, Seat};
 
+use super::attendance::Attendance;
 use super::backlog::Backlog;
 use crate::room::core::RoomCore;
 use crate::room::last_result::LastResult;
@@ -49,8 +50,7 @@ struct MailSeat {
     /// Deadlines in a row that he has let pass with no plan.
     missed: u8,
     has_come: bool,
-    /// He has resigned or forfeited, which everyone is told.
-    is_out: bool,
+
     backlog: Backlog,
 }
 
@@ -78,7 +78,7 @@ impl Mail {
                 ready: false,
                 missed: 0,
                 has_come: false,
-                is_out: false,
+
                 backlog,
             }
         };
@@ -94,6 +94,7 @@ impl Mail {
         now: Moment,
         saved: SavedMail,
         clock: MailClock,
+        attendance: &Attendance,
         room: &mut RoomCore,
     ) -> Self {
         for MailSeat { seat, plan, ready, .. } in &saved.seats {
@@ -110,7 +111,7 @@ impl Mail {
             unsaved: MailCommit::default(),
             turn: None,
         };
-        mail.turn = Some(mail.describe(room, room.battle.outcome().is_none()));
+        mail.turn = Some(mail.describe(room, attendance, room.battle.outcome().is_none()));
         mail.set_clock(clock, room);
         // The order to wake it may have waited out an outage, with the clock as it was before that.
         let just_ended = room.settings.last_outage.filter(|ended| now - *ended < QUEUED_MS);
@@ -180,10 +181,6 @@ impl Mail {
         self.seat_mut(seat).into_iter().for_each(|his| his.missed = 0);
     }
 
-    pub(super) fn note_departure(&mut self, seat: Seat) {
-        self.seat_mut(seat).into_iter().for_each(|his| his.is_out = true);
-    }
-
     pub(super) fn note_results(&mut self, results: &[(Seat, LastResult)]) {
         for (seat, result) in results {
             self.seat_mut(*seat).into_iter().for_each(|his| his.backlog.add(result.clone()));
@@ -218,10 +215,11 @@ impl Mail {
     pub(super) fn take_unsaved(
         &mut self,
         room: &RoomCore,
+        attendance: &Attendance,
         is_running: bool,
     ) -> (Turn, u64, MailCommit) {
         let (turn, mut unsaved) =
-            (self.describe(room, is_running), std::mem::take(&mut self.unsaved));
+            (self.describe(room, attendance, is_running), std::mem::take(&mut self.unsaved));
         let people = room.players.people().filter(|player| !player.account().is_empty());
         unsaved.accounts = people.clone().count() as u32;
         if self.turn.replace(turn.clone()).as_ref() != Some(&turn) {
@@ -233,13 +231,11 @@ impl Mail {
         (turn, due, unsaved)
     }
 
-    fn describe(&self, room: &RoomCore, is_running: bool) -> Turn {
+    fn describe(&self, room: &RoomCore, attendance: &Attendance, is_running: bool) -> Turn {
         let seats = |counts: &dyn Fn(&Player) -> bool| {
             room.players.people().filter(|player| counts(player)).map(Player::seat).collect()
         };
-        let is_out = |player: &Player| {
-            self.saved.seats.iter().any(|his| his.seat == player.seat() && his.is_out)
-        };
+        let is_out = |player: &Player| attendance.departure_of(player.seat()).is_some();
         Turn {
             round: room.battle.round(),
             deadline: is_running.then_some(self.saved.deadline),

@@ -40,7 +40,6 @@ use super::player::{Occupant, Player};
 use super::rounds::{self, ABORTED, PlaysRounds, Rounds};
 use super::{Command, Entrant, Lane, NewArena, Output, Room, RoomSettings};
 use crate::metrics as names;
-
 use crate::store::{BattleResult, CommitCounter};
 
 pub(super) struct Arena {
@@ -303,6 +302,7 @@ impl Arena {
                 now,
                 mail,
                 stored.mail_clock.context("the mail clock is unknown")?,
+                &saved.attendance,
                 &mut core,
             )),
             None => None,
@@ -412,7 +412,6 @@ impl Arena {
         if self.rounds.is_running() && self.attendance.departure_of(seat).is_none() {
             let gave_up = self.rounds.resign(seat, &mut self.core);
             self.attendance.note_departure((seat, why), gave_up, &mut self.core);
-            self.mail.iter_mut().for_each(|mail| mail.note_departure(seat));
             self.saver.note_progress();
             self.save();
         }
@@ -570,10 +569,17 @@ impl Arena {
     }
 
     fn saver_and_parts(&mut self) -> (&mut Saver, Parts<'_>) {
-        let Self { saver, core, rounds, record, gallery, mail, .. } = self;
+        let Self { saver, core, rounds, record, attendance, gallery, mail, .. } = self;
         (
             saver,
-            Parts { core, rounds, record, gallery: gallery.as_deref(), mail: mail.as_deref_mut() },
+            Parts {
+                core,
+                rounds,
+                record,
+                attendance,
+                gallery: gallery.as_deref(),
+                mail: mail.as_deref_mut(),
+            },
         )
     }
 }

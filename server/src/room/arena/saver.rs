@@ -1,6 +1,7 @@
 //! Makes an arena's commits.
 
 use super::SavedArena;
+use super::attendance::Attendance;
 use super::gallery::Gallery;
 use super::mail::Mail;
 use super::progress;
@@ -27,6 +28,7 @@ pub(super) struct Parts<'a> {
     pub(super) core: &'a mut RoomCore,
     pub(super) rounds: &'a mut Rounds,
     pub(super) record: &'a Record,
+    pub(super) attendance: &'a Attendance,
     pub(super) gallery: Option<&'a Gallery>,
     pub(super) mail: Option<&'a mut Mail>,
 }
@@ -89,7 +91,7 @@ impl Saver {
     fn commit(
         &mut self,
         mut commit: Commit,
-        Parts { core, rounds, record, gallery, mail }: Parts<'_>,
+        Parts { core, rounds, record, attendance, gallery, mail }: Parts<'_>,
     ) {
         commit.result = self.result.take().map(|result| *result);
         let is_running = rounds.is_running() && commit.result.is_none();
@@ -100,7 +102,7 @@ impl Saver {
         }
         match mail {
             Some(mail) => {
-                let (its_turn, due, mut unsaved) = mail.take_unsaved(core, is_running);
+                let (its_turn, due, mut unsaved) = mail.take_unsaved(core, attendance, is_running);
                 if commit.state.is_none() {
                     unsaved.concerns = people.map(|it| it.account().to_string()).collect();
                 }

@@ -1,13 +1,13 @@
 //! Writes the report of a player's death, from nothing but what his own side was told.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use wego_content::hash::id_from_name;
 use wego_protocol::world::{Blow, Footage, Killer, Loss};
-use wego_protocol::{EventKind, ItemKind, Millis, PileId, SoldierId, Story, Team, View};
+use wego_protocol::{EventKind, ItemKind, Millis, PileId, Profile, SoldierId, Story, Team, View};
 use wego_sim::{Container, Dispatch, Map, Round, Rules, Soldier, Spec};
 
 use super::context::Context;
@@ -22,6 +22,7 @@ const LEAD_IN: Millis = Millis(700);
 /// The circumstances of a death.
 pub(super) struct Fall<'a> {
     pub(super) soldier: &'a Soldier,
+    pub(super) account: &'a Arc<str>,
     pub(super) played: &'a Round,
     pub(super) in_battle: bool,
     pub(super) away: bool,
@@ -30,64 +31,48 @@ pub(super) struct Fall<'a> {
     pub(super) corpse_until: u64,
 }
 
-pub(super) fn write(fall: Fall<'_>, piles: &[Container], context: &Context) -> StoredReport {
-    let Fall { soldier, played, in_battle, away, date, corpse_until: until } = fall;
+/// With the players whom it names. `account_of` knows those who are here or lately were.
+pub(super) fn write(
+    fall: Fall<'_>,
+    piles: &[Container],
+    account_of: impl Fn(SoldierId) -> Option<Arc<str>>,
+    context: &Context,
+) -> (StoredReport, Mentions) {
+    let Fall { soldier, account, played, in_battle, away, date, corpse_until: until } = fall;
     let (pile, location) = (PileId(soldier.id.0), context.config.name.clone());
-    let seen = told_to(soldier, played);
+    let told = played.dispatches.iter().find(|told| told.team == soldier.team);
+    let seen = told.and_then(|told| Some((told, told.last_view.as_deref()?)));
+    let known = seen.map(|(told, before)| profiles_in(told, before)).unwrap_or_default();
     let corpse = piles.iter().find(|other| other.id == pile);
-    let blow = seen.and_then(|(told, before)| fatal_blow(soldier.id, told, before, &context.rules));
-    StoredReport {
+    let (blow, killer) = seen
+        .and_then(|(told, _)| fatal_blow(soldier.id, told, &known, &context.rules))
+        .unwrap_or_default();
+    let report = StoredReport {
         corpse: StoredCorpse { location, cell: soldier.pose.cell, pile, until },
         date,
         away,
-        blow: blow.unwrap_or_default(),
+        blow,
         lost: corpse.map_or_else(Vec::new, |corpse| losses(corpse, &context.rules)),
         footage: seen.and_then(|(told, before)| {
             let story = if in_battle { &told.story } else { &from_its_start(&told.story) };
             stored_footage(Footage::new(before, story, &told.update))
         }),
         setting: setting(&context.rules, &context.map),
-    }
+    };
+    let others = known.into_keys().filter(|id| *id != soldier.id);
+    let mentions = Mentions {
+        victim: account.clone(),
+        killer: killer.and_then(&account_of),
+        seen: others.filter_map(account_of).collect(),
+    };
+    (report, mentions)
 }
 
-/// The players whom that report names. `account_of` knows those who are here or lately were.
-pub(super) fn mentions(
-    (victim, account): (&Soldier, &Arc<str>),
-    played: &Round,
-    account_of: impl Fn(SoldierId) -> Option<Arc<str>>,
-) -> Mentions {
-    let mut mentions = Mentions { victim: account.clone(), killer: None, seen: Vec::new() };
-    let Some((told, before)) = told_to(victim, played) else { return mentions };
-    let after = view_after(told, before);
-    let known: BTreeSet<SoldierId> =
-        before.profiles.iter().chain(&after.profiles).map(|it| it.id).collect();
-    mentions
-        .seen
-        .extend(known.iter().filter(|id| **id != victim.id).filter_map(|id| account_of(*id)));
-    mentions.killer = told
-        .story
-        .events
-        .iter()
-        .find_map(|event| match event.kind {
-            EventKind::Struck { by, health: 0, .. } if event.soldier == Some(victim.id) => Some(by),
-            _ => None,
-        })
-        .flatten()
-        .filter(|id| known.contains(id))
-        .and_then(account_of);
-    mentions
-}
-
-/// What his side was told of the round, and knew before it.
-fn told_to<'a>(soldier: &Soldier, played: &'a Round) -> Option<(&'a Dispatch, &'a View)> {
-    let told = played.dispatches.iter().find(|told| told.team == soldier.team)?;
-    Some((told, told.last_view.as_deref()?))
-}
-
-fn view_after(told: &Dispatch, before: &View) -> View {
+/// All whom his side knew of before the round, or came to see in it.
+fn profiles_in(told: &Dispatch, before: &View) -> BTreeMap<SoldierId, Profile> {
     let mut after = before.clone();
     let _in_step = after.apply(&told.update);
-    after
+    before.profiles.iter().cloned().chain(after.profiles).map(|it| (it.id, it)).collect()
 }
 
 /// Differs if footage from one would be misread under the other.
@@ -97,7 +82,13 @@ pub(super) fn setting(rules: &Rules, map: &Map) -> u64 {
         ^ map.fingerprint()
 }
 
-fn fatal_blow(victim: SoldierId, told: &Dispatch, before: &View, rules: &Rules) -> Option<Blow> {
+/// With who dealt it, if that is known.
+fn fatal_blow(
+    victim: SoldierId,
+    told: &Dispatch,
+    known: &BTreeMap<SoldierId, Profile>,
+    rules: &Rules,
+) -> Option<(Blow, Option<SoldierId>)> {
     let events = &told.story.events;
     let (at, by, direction, zone) = events.iter().enumerate().find_map(|(at, event)| {
         let EventKind::Struck { by, direction, zone, health: 0, .. } = event.kind else {
@@ -121,16 +112,15 @@ fn fatal_blow(victim: SoldierId, told: &Dispatch, before: &View, rules: &Rules) 
                 _ => None,
             }),
     };
-    // The killer may have come into sight only in this round.
-    let after = view_after(told, before);
-    let by = match by.and_then(|id| after.profile(id).or(before.profile(id))) {
+    let killer = by.and_then(|id| known.get(&id));
+    let by = match killer {
         None => Killer::Unseen,
         Some(killer) if killer.id == victim => Killer::Himself,
         Some(killer) if killer.team == Team::NPCS => Killer::Npc(killer.name.clone()),
         Some(killer) => Killer::Player(killer.name.clone()),
     };
     let weapon = weapon.and_then(|kind| rules.name(kind)).map(str::to_owned);
-    Some(Blow { by, weapon, direction, zone })
+    Some((Blow { by, weapon, direction, zone }, killer.map(|it| it.id)))
 }
 
 fn losses(corpse: &Container, rules: &Rules) -> Vec<Loss> {

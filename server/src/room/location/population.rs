@@ -249,19 +249,17 @@ impl Population {
             });
             let red_until = date + settings.scaled(context.world.red_ms);
             let away = player.peer().is_none();
-            let fall = Fall { soldier, played, in_battle, away, date, corpse_until };
-            let report = (soldier.health == 0)
-                .then(|| obituary::write(fall, room.battle.containers(), context));
-            if report.is_some() {
+            let account = player.account();
+            let fall = Fall { soldier, account, played, in_battle, away, date, corpse_until };
+            let report = (soldier.health == 0).then(|| {
                 let account_of = |id| self.account_of(id, room);
-                saver.note_death(obituary::mentions(
-                    (soldier, player.account()),
-                    played,
-                    account_of,
-                ));
-            }
+                let (report, mentions) =
+                    obituary::write(fall, room.battle.containers(), account_of, context);
+                saver.note_death(mentions);
+                report
+            });
             self.leavers.truncate(REMEMBERED_LEAVERS - 1);
-            self.leavers.push_front((soldier.id, player.account().clone()));
+            self.leavers.push_front((soldier.id, account.clone()));
             let departure = Departure { in_battle, found_no_cell, red_until, report };
             let (leaver, told) =
                 self.characters.remove(soldier, &player, departure, &mut self.items, context);

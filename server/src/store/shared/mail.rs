@@ -39,12 +39,6 @@ pub(crate) struct Match {
     pub(crate) summary: Summary,
 }
 
-impl Match {
-    pub(crate) fn is_running(&self) -> bool {
-        self.summary.turn.as_ref().is_some_and(|turn| turn.deadline.is_some())
-    }
-}
-
 /// Says whether the entries that a commit comes from are as it knew them, and not among those that
 /// earlier commits of its group have `taken`. If so, they stay so until the transaction ends.
 pub(in crate::store) fn take_entries(
@@ -109,7 +103,8 @@ pub(crate) fn of_account(sql: &mut dyn Sql, account: &str) -> anyhow::Result<Vec
 /// His running matches and his entries, which is what the limit counts.
 pub(crate) fn count(sql: &mut dyn Sql, account: &str) -> anyhow::Result<usize> {
     let entries = entries::of_account(sql, account)?.len();
-    Ok(entries + of_account(sql, account)?.iter().filter(|it| it.is_running()).count())
+    Ok(entries
+        + of_account(sql, account)?.iter().filter(|it| !it.summary.is_over_by_mail()).count())
 }
 
 /// Whether a ban keeps him from new matches at this date, in seconds since 1970.

@@ -6,7 +6,7 @@ use wego_protocol::world::Killer;
 
 use super::erasure::DELETED_NAME;
 use super::read_or_skip;
-use crate::store::sql::{Sql, values};
+use crate::store::sql::{Sql, list, values};
 use crate::store::{Commit, Holder};
 
 /// The players in a new report of a death.
@@ -22,11 +22,10 @@ pub(in crate::store) fn write(sql: &mut dyn Sql, commit: &Commit) -> anyhow::Res
     for Mentions { victim, killer, seen } in &commit.mentions {
         let holder = Holder::character_key(victim);
         sql.query("DELETE FROM mentions WHERE holder = $1", values![&holder])?;
-        for account in seen {
-            let query = "INSERT INTO mentions SELECT $1, id, $3 FROM accounts WHERE id = $2 ON CONFLICT DO NOTHING";
-            let is_killer = u32::from(killer.as_ref() == Some(account));
-            sql.query(query, values![&holder, &**account, is_killer])?;
-        }
+        let query =
+            "INSERT INTO mentions SELECT $1, id, CASE WHEN id = $3 THEN 1 ELSE 0 END FROM accounts
+                     WHERE id IN (SELECT value FROM each_of($2)) ON CONFLICT DO NOTHING";
+        sql.query(query, values![&holder, &list(seen), killer.as_deref()])?;
     }
     Ok(())
 }

@@ -7,6 +7,8 @@ use super::*;
 use crate::store::Records;
 
 const HOUR_MS: u64 = 3_600_000;
+const SECOND_HIT_KILLS: [&str; 3] =
+    ["items.weapons.rifle.damage=60", "fire.critical_damage=100", "fire.zones={head=0}"];
 
 impl Stage {
     fn deaths(&mut self, client: usize) -> Vec<Death> {
@@ -36,9 +38,7 @@ impl Stage {
 
 /// Players 0 and 1 are in a battle in the field, and the next hit kills player 1.
 fn duel() -> Stage {
-    let settings =
-        ["items.weapons.rifle.damage=60", "fire.critical_damage=100", "fire.zones={head=0}"];
-    let mut stage = world(2, &settings);
+    let mut stage = world(2, &SECOND_HIT_KILLS);
     (0..2).for_each(|client| stage.go_on(client, (2 + client as u16, 1)));
     stage.act(0, &[stage.shot_at(1)]);
     stage
@@ -179,9 +179,7 @@ fn a_deleted_account_is_taken_out_of_the_reports_that_name_it() {
     for (deleted, killer, has_round) in
         [(0, "Deleted player", false), (2, "p0", false), (3, "p0", true)]
     {
-        let settings =
-            ["items.weapons.rifle.damage=60", "fire.critical_damage=100", "fire.zones={head=0}"];
-        let mut stage = world(3, &settings);
+        let mut stage = world(3, &SECOND_HIT_KILLS);
         (0..3).for_each(|client| stage.go_on(client, (2 + client as u16, 1)));
         let stranger = stage.join("p3");
         stage.ask(stranger, Request::EnterWorld);
