@@ -372,6 +372,19 @@ fn one_who_goes_with_the_plan_that_ends_the_match_is_still_shown_its_end() {
 }
 
 #[test]
+fn a_match_that_is_awake_when_an_account_is_deleted_ends_once_it_is_put_away() {
+    let (mut stage, battle) = started();
+    let ann = stage.join("ann");
+    let account = stage.account(ann);
+    stage.quit(ann);
+    let bob = open(&mut stage, "bob", battle);
+    stage.store.delete_accounts(&[account]).unwrap();
+    stage.quit(bob);
+    stage.run(5000);
+    assert!(stage.store.result(battle).unwrap().is_some());
+}
+
+#[test]
 fn one_who_goes_as_the_other_resigns_is_still_shown_the_end() {
     let (mut stage, battle) = started();
     let [ann, bob] = ["ann", "bob"].map(|name| open(&mut stage, name, battle));

@@ -42,8 +42,7 @@ fn a_page_of_results_costs_the_same_however_many_there_are_and_whatever_the_stat
         // From its sixth run, a prepared statement may get another plan.
         for _ in 0..7 {
             let read = rows_read(&mut store, |session| results::page(session, cursor, 100));
-            // A transaction in any other database keeps the last pages' dead entries in the count.
-            assert!((100..UNREAD / 10).contains(&read), "{read} rows were read after {change:?}");
+            assert!((100..1000).contains(&read), "{read} rows were read after {change:?}");
             let page = store.results(cursor, 100).unwrap();
             assert!(page.iter().map(|it| it.finished).eq(cursor + 1..=cursor + 100));
             cursor = page[99].cursor;
